@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 __all__ = [
     "Forecasts",
     "InputError",
+    "Question",
     "Rule",
     "audit",
     "decision_from_beliefs",
@@ -21,7 +22,7 @@ __all__ = [
 if TYPE_CHECKING:
     from complementarity.auditing.saved import load_rule
     from complementarity.auditor import audit
-    from complementarity.errors import InputError
+    from complementarity.errors import InputError, Question
     from complementarity.forecasts import Forecasts
     from complementarity.rules.beliefs import decision_from_beliefs, rule_from_beliefs
     from complementarity.rules.classifying import fit_classifier
@@ -35,6 +36,7 @@ else:
     _HOMES = {
         "Forecasts": "forecasts",
         "InputError": "errors",
+        "Question": "errors",
         "Rule": "rules.rule",
         "audit": "auditor",
         "decision_from_beliefs": "rules.beliefs",

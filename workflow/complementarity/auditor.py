@@ -106,7 +106,7 @@ def audit(
     """
     given = locals()
     settings = Settings(**{each.name: given[each.name] for each in fields(Settings) if each.repr})
-    layout = Layout(**{each.name: given[each.name] for each in fields(Layout)})
+    layout = Layout(**{each.name: given[each.name] for each in fields(Layout) if each.name in given})
     file = Path(frame) if isinstance(frame, str | Path) else None
     if isinstance(frame, Forecasts):
         table, ledger, unused = frame, Ledger(), []

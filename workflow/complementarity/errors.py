@@ -1,13 +1,58 @@
-"""The error for bad input, and the way that a message names an option."""
+"""The errors for bad and for ambiguous input, and the way that a message names an option."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 _at_command_line = False  # true of a whole process, its threads included
 
 
 class InputError(ValueError):
     """Something that the user supplied is wrong or ambiguous. The message names the cause and the remedy."""
+
+
+class Choice(NamedTuple):
+    """One answer to a `Question`: what it says, and the keywords that say so. `...` is a name to fill in."""
+
+    label: str
+    keywords: Mapping[str, Any]
+
+    def added_to(self, keywords: Mapping[str, Any]) -> dict[str, Any]:
+        """A call's keywords with this answer. Codes and columns add to those that were already given.
+
+        >>> Choice("It runs from 0 to 100", {"percent": "ai"}).added_to({"percent": "human"})
+        {'percent': ['human', 'ai']}
+        """
+        merged = {**keywords, **self.keywords}
+        for name in self.keywords.keys() & {"percent", "scores", "missing"}:
+            if (before := keywords.get(name)) is not None:
+                merged[name] = [*(before if isinstance(before, list | tuple) else [before]), merged[name]]
+        return merged
+
+
+class Question(InputError):
+    """The input can be read in more than one way.
+
+    Attributes:
+        problem: The message without its remedies.
+        choices: The answers.
+
+    >>> print(Question("Is '-' a number?", {"It is 0": {"dash": "zero"}, "It is a gap": {"dash": "missing"}}))
+    Is '-' a number? If it is 0, add dash='zero'. If it is a gap, add dash='missing'.
+    """
+
+    def __init__(self, problem: str, choices: Mapping[str, Mapping[str, Any]], remedy: str = "") -> None:
+        """`choices` holds keywords by label. `remedy` sums them up, where they are too many to spell out."""
+        self.problem, self.choices = problem, [Choice(*each) for each in choices.items()]
+        remedy = remedy or " ".join(
+            f"If {label[0].lower()}{label[1:]}, add {' and '.join(option(*each) for each in words.items())}."
+            for label, words in self.choices
+        )
+        super().__init__(f"{problem} {remedy}")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that it can pass between processes."""
+        return Question, (self.problem, dict(self.choices), str(self)[len(self.problem) + 1 :])
 
 
 def option(name: str, value: object = None) -> str:

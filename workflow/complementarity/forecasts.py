@@ -23,6 +23,7 @@ from complementarity.periods import read_periods
 #   person       who made the human forecast
 #   segment      a kind of case, which may need a rule of its own
 #   topic        a kind of case, to test how a rule transfers
+#   by           a subgroup to report on; it never enters a fit
 #   forecaster   the one AI that the row is about, in a table with one AI a row
 ROLES = (
     "item",
@@ -34,6 +35,7 @@ ROLES = (
     "person",
     "segment",
     "topic",
+    "by",
     "forecaster",
 )
 # A complete row has these, if the table has them at all: a bound needs to know what the row depends on.
@@ -86,12 +88,16 @@ class Forecasts:
     Attributes:
         truth: The outcomes. With `classes`, each is a position in them.
         human: The people's forecasts. With `classes`, a column of probabilities for each class, in which a
-            bare label is 1 for its class.
+            bare label is 1 for its class. With `levels`, a column for each quantile; a point fills them all.
         ai: Each AI's forecasts by name, shaped like `human`.
         labels: By role; see `ROLES`. With no `cluster` and no `time`, rows are independent.
         classes: The names of the classes, if the outcome is one of several.
         assisted: The same people's forecasts after seeing the AI's. No rule takes them as an input.
         row: Each row's number in its source, for messages. By default, its position.
+        levels: The levels of the quantiles, ascending, if the forecasts are quantiles.
+        weight: Each row's sampling weight, which is positive.
+        is_ordinal: Whether the classes are grades, in ascending order.
+        issued: For new rows, the combined forecasts that were already given out, shaped like `human`.
     """
 
     truth: Floats
@@ -101,6 +107,10 @@ class Forecasts:
     classes: tuple[str, ...] = ()
     assisted: Floats | None = None
     row: Integers | None = None
+    levels: tuple[float, ...] = ()
+    weight: Floats | None = None
+    is_ordinal: bool = False
+    issued: Floats | None = None
 
     @classmethod
     def of(cls, truth: ArrayLike, human: ArrayLike, ai: ArrayLike, **labels: Any) -> "Forecasts":
@@ -143,14 +153,19 @@ class Forecasts:
         return two_values(self.truth)
 
     def take(self, rows: Booleans | Integers) -> "Forecasts":
-        return Forecasts(
-            self.truth[rows],
-            self.human[rows],
-            {name: values[rows] for name, values in self.ai.items()},
-            {role: labels.take(rows) for role, labels in self.labels.items()},
-            self.classes,
-            None if self.assisted is None else self.assisted[rows],
-            self.row_numbers[rows],
+        def part(values: Floats | None) -> Floats | None:
+            return None if values is None else values[rows]
+
+        return replace(
+            self,
+            truth=self.truth[rows],
+            human=self.human[rows],
+            ai={name: values[rows] for name, values in self.ai.items()},
+            labels={role: labels.take(rows) for role, labels in self.labels.items()},
+            assisted=part(self.assisted),
+            row=self.row_numbers[rows],
+            weight=part(self.weight),
+            issued=part(self.issued),
         )
 
     def using(self, names: Sequence[str]) -> "Forecasts":
@@ -175,7 +190,7 @@ class Forecasts:
         for role, reason in NEEDED_LABELS.items():
             if role in table.labels:
                 reasons[reason] = reasons.get(reason, False) | (table.labels[role].codes < 0)
-        kept = (ledger or Ledger()).keep(reasons)
+        kept = (ledger or Ledger()).keep(reasons, rows=table.row_numbers)
         return table if kept.all() else table.take(kept)
 
 

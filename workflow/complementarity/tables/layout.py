@@ -90,6 +90,16 @@ class Layout:
         dates: "day-first", "month-first" or "year-first".
         dash: What a dash stands for: "zero" or "missing".
         sheet: The sheet of a workbook.
+        quantile: The forecasts' one level, such as 0.9, or the column of levels.
+        steps: The forecasts of a process, in order. The last is the people's, and the others are inputs.
+        weight: Sampling weights.
+        by: Subgroups to report on.
+        issued: In new rows, the combined forecasts that were already given out.
+        ordinal: The classes are grades: numbers, or words in the order of `classes`.
+        period: What 05 counts in 202405: "week", "month" or "quarter".
+        year_start: The month, from 1 to 12, in which a fiscal year starts.
+        last_zeros: What outcomes of 0 throughout the last periods stand for: "zero" or "missing".
+        revised: Which of a key's outcomes counts, in a separate table of them: "first" or "last".
 
     >>> Layout(truth="sold", ai=["model_a", "model_b"]).named()
     ['sold', 'model_a', 'model_b']
@@ -126,6 +136,16 @@ class Layout:
     dates: str | None = None
     dash: str | None = None
     sheet: str | None = None
+    quantile: float | str | None = None
+    steps: Names = None
+    weight: str | None = None
+    by: Names = None
+    issued: Names = None
+    ordinal: bool = False
+    period: str | None = None
+    year_start: int | None = None
+    last_zeros: str | None = None
+    revised: str | None = None
 
     def __post_init__(self) -> None:
         for name, choices in _CHOICES.items():

@@ -73,6 +73,8 @@ class Schema:
         human: The range of the people's forecasts.
         ai: The range of each AI's.
         step: The length of a period: in days, if periods are dates.
+        levels: Of the quantiles, if the forecasts are quantiles.
+        labels: The audited series, people and segments, by role.
     """
 
     layout: Layout
@@ -80,6 +82,8 @@ class Schema:
     human: Range
     ai: dict[str, Range] = field(default_factory=dict)
     step: float | None = None
+    levels: tuple[float, ...] = ()
+    labels: dict[str, list[str]] = field(default_factory=dict)
 
     def changed(self, changes: Mapping[str, Names]) -> Layout:
         """The layout for another file, with the fields that are not None changed."""
