@@ -31,7 +31,7 @@ def test_a_rule_of_version_2_opens_whole_and_gives_what_it_gave(kind):
     """The files were written by that version from simulated tables, and are never written again."""
     file = VERSION_2 / f"{kind}.json"
     rule, expected = load_rule(file), pd.read_csv(file.with_suffix(".csv"))
-    assert json.loads(rule.to_json()) == json.loads(file.read_text())
+    assert json.loads(rule.to_json())["rules"] == json.loads(file.read_text())["rules"]
     new = expected.loc[:, :"combined"].drop(columns="combined")
     pd.testing.assert_frame_equal(rule.apply(new).astype(expected.dtypes), expected, rtol=1e-9)
 

@@ -237,6 +237,7 @@ def test_a_table_past_the_limits_is_refused(read, clean, tmp_path, monkeypatch):
     with pytest.raises(InputError, match="size limit"):
         read(tmp_path / "huge.csv")
     monkeypatch.setattr(files, "MAX_ROWS", 5)
+    monkeypatch.setattr("complementarity.tables.limits.MAX_ROWS", 5)
     for source in (clean, csv(clean)):
         with pytest.raises(InputError, match="size limit of 5 rows"):
             read(source)

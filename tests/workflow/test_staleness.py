@@ -25,7 +25,7 @@ def replace(file, old, new):
 def test_nothing_is_done_again_after_changes_that_no_result_depends_on(built):
     built.configure(mirrors=["elsewhere"])
     built.environment["COMPLEMENTARITY_MIRROR"] = "another"
-    append(built / "workflow/complementarity/cli.py")
+    append(built / "workflow/complementarity/cli/options.py")
     replace(built / "resources/studies.tsv", "support/*", "support/*.csv")
     assert "Nothing to be done" in built.run("--cores", 8)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from complementarity.tables.files import Source
 from complementarity.tables.layout import Layout, Names
 from complementarity.tables.reading import Cell, Cells, read_table
 from complementarity.tables.schema import Range, Schema
+from complementarity.tables.sources import paths_of, title_of
 from complementarity.tables.xlsx import column_letters
 
 
@@ -68,6 +68,16 @@ def audit(
     dates: str | None = None,
     dash: str | None = None,
     sheet: str | None = None,
+    outcomes: Source | None = None,
+    quantile: float | str | None = None,
+    steps: Names = None,
+    weight: str | None = None,
+    by: Names = None,
+    ordinal: bool = False,
+    period: str | None = None,
+    year_start: int | None = None,
+    last_zeros: str | None = None,
+    revised: str | None = None,
     title: str | None = None,
     progress: Callable[[str], object] = lambda step: None,
 ) -> Audit:
@@ -77,7 +87,7 @@ def audit(
     `complementarity.tables.layout.Layout`, and docs/tables.md describes them.
 
     Args:
-        frame: A pandas, polars or Arrow table, a file's path, or a ready `Forecasts`.
+        frame: A pandas, polars or Arrow table; a file, several files or a folder; or a ready `Forecasts`.
         truth: The column of outcomes. Columns with the obvious names need not be named.
         human: The people's forecasts.
         ai: Each AI's forecasts.
@@ -93,6 +103,7 @@ def audit(
         delta: For an AI with no outcomes yet, your belief that Cov(outcome, AI) is at least this.
         gamma: Your belief that Cov(recalibrated people, AI | outcome) is at most this.
         scale: What `delta` and `gamma` bound, "covariance" or "correlation".
+        outcomes: A table of outcomes, which is joined on the columns that it shares with `frame`.
         title: Of the report; by default, the file's name.
         progress: Is told of each step as it begins.
 
@@ -107,7 +118,7 @@ def audit(
     given = locals()
     settings = Settings(**{each.name: given[each.name] for each in fields(Settings) if each.repr})
     layout = Layout(**{each.name: given[each.name] for each in fields(Layout) if each.name in given})
-    file = Path(frame) if isinstance(frame, str | Path) else None
+    file = next(iter(paths_of(frame)), None)
     if isinstance(frame, Forecasts):
         table, ledger, unused = frame, Ledger(), []
         schema, cells = _as_if_read(frame, layout)
@@ -133,7 +144,7 @@ def audit(
     )
     rule = replace(rule, audited=Audited.of(table, rule.ais[:1], current, schema.yes_no))
     return Audit(
-        title=title or (file.name if file and file.name != "-" else "your forecasts"),
+        title=title or title_of(frame),
         forecasters=[
             Forecaster(**vars(finding), **vars(formula(rule, cells, finding.name)))
             for finding in found.findings

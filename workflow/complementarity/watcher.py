@@ -17,6 +17,7 @@ from complementarity.rules.rule import check_alpha
 from complementarity.tables.files import Source
 from complementarity.tables.layout import Names, listed, obvious
 from complementarity.tables.reading import read_new_rows
+from complementarity.tables.sources import title_of
 
 VERSION = 1  # of the JSON
 PAGE_FILE, JSON_FILE = "monitor.html", "monitor.json"
@@ -108,6 +109,9 @@ def monitor(
     dates: str | None = None,
     dash: str | None = None,
     sheet: str | None = None,
+    outcomes: Source | None = None,
+    last_zeros: str | None = None,
+    revised: str | None = None,
     title: str | None = None,
 ) -> Monitoring:
     """Say whether a rule in use is helping, undecided or harming, against the forecast that it replaced.
@@ -152,8 +156,7 @@ def monitor(
     rule = rule.using(ai) if ai else rule
     changes = {name: given[name] for name in READING}
     table, ledger, columns = _read(rule, frame, changes)
-    is_file = isinstance(frame, str | Path) and str(frame) != "-"
-    title = title or (Path(str(frame)).name if is_file else "your forecasts")
+    title = title or title_of(frame)
     return Monitoring(title, rule, alpha, observe(rule, table, ledger, alpha), columns)
 
 

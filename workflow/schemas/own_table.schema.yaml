@@ -4,7 +4,8 @@ type: object
 additionalProperties: false
 required: [table]
 properties:
-  table: {type: string, minLength: 1, description: Any file that the audit reads.}
+  table: &files {type: [string, array], items: {type: string}, minLength: 1, minItems: 1, description: Files or a folder.}
+  outcomes: *files
   sheet: {type: string}
   truth: &column {type: string}
   human: &columns {type: [string, array], items: {type: string}, minItems: 1}
@@ -35,3 +36,12 @@ properties:
   decimal: {enum: [point, comma]}
   dates: {enum: [day-first, month-first, year-first]}
   dash: {enum: [zero, missing]}
+  quantile: {type: [number, string]}
+  steps: *columns
+  weight: *column
+  by: *columns
+  ordinal: {type: boolean}
+  period: {enum: [week, month, quarter]}
+  year_start: {type: integer, minimum: 1, maximum: 12}
+  last_zeros: {enum: [zero, missing]}
+  revised: {enum: [first, last]}

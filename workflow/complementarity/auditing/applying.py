@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from complementarity.arrays import Booleans, Floats
 from complementarity.errors import InputError
 from complementarity.forecasts import Forecasts, is_missing
-from complementarity.tables.files import Source, read_sheet
+from complementarity.tables.files import Source
 from complementarity.tables.layout import Names, key, listed, quoted
 from complementarity.tables.reading import Reading, read_new_rows
 from complementarity.tables.schema import Schema
 from complementarity.tables.sheet import Sheet
+from complementarity.tables.sources import read_sheet
 
 MARKS = ("decision", "review")  # columns of 0 and 1
 

@@ -7,12 +7,11 @@ import json
 import struct
 import sys
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
-from typing import IO, Protocol, TypeAlias
+from typing import IO, Any, Protocol, TypeAlias
 from zipfile import BadZipFile
 
 import pandas as pd
@@ -22,7 +21,7 @@ from python_calamine import CalamineError
 from complementarity.errors import InputError
 from complementarity.tables.delimited import as_utf8, read_delimited
 from complementarity.tables.layout import Layout
-from complementarity.tables.limits import MAX_BYTES, MAX_CELLS, MAX_ROWS, at_most
+from complementarity.tables.limits import MAX_BYTES, MAX_ROWS, at_most, check_size
 from complementarity.tables.sheet import Sheet, with_header
 from complementarity.tables.workbooks import read_workbook
 
@@ -33,7 +32,7 @@ class ArrowTable(Protocol):
     def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
 
 
-Source: TypeAlias = str | Path | pd.DataFrame | ArrowTable
+Source: TypeAlias = str | Path | Sequence[str | Path] | pd.DataFrame | ArrowTable
 
 STANDARD_STREAM = "-"
 FORMATS = {
@@ -42,6 +41,7 @@ FORMATS = {
     **dict.fromkeys([".xls", ".xlsb", ".ods"], "workbook"),
     **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
     **dict.fromkeys([".feather", ".arrow"], "arrow"),
+    ".json": "json",
     ".parquet": "parquet",
     ".dta": "stata",
 }
@@ -81,12 +81,13 @@ def format_of(path: Path) -> str:
     return FORMATS[ending]
 
 
-def read_sheet(source: Source, layout: Layout) -> Sheet:
+def read_frame(table: pd.DataFrame | ArrowTable) -> Sheet:
+    return Sheet(_numbered(as_frame(table), first_row=0))
+
+
+def read_file(path: Path, layout: Layout) -> Sheet:
     """The layout's names help to find the header and the sheet."""
-    if not isinstance(source, str | Path):
-        return Sheet(_numbered(as_frame(source), first_row=0))
-    path = Path(source)
-    if str(source) != STANDARD_STREAM and (path.is_dir() or not path.exists()):
+    if str(path) != STANDARD_STREAM and not path.exists():
         raise InputError(f"There is no file {str(path)!r}.")
     kind = format_of(path)
     try:
@@ -98,9 +99,7 @@ def read_sheet(source: Source, layout: Layout) -> Sheet:
         ending = split_name(path)[1] or "CSV"
         raise InputError(f"{path.name!r} cannot be read as {ending}: {error}. Save it again.") from error
     if sheet is None:
-        raise InputError(
-            f"{'Standard input' if str(source) == STANDARD_STREAM else repr(path.name)} is empty."
-        )
+        raise InputError(f"{'Standard input' if str(path) == STANDARD_STREAM else repr(path.name)} is empty.")
     return replace(sheet, format=kind, content=content)
 
 
@@ -129,15 +128,21 @@ def as_frame(table: pd.DataFrame | ArrowTable) -> pd.DataFrame:
     if isinstance(table, pd.DataFrame):
         return table
     try:
-        return pa.table(table).to_pandas() if hasattr(table, "__arrow_c_stream__") else pd.DataFrame(table)
+        return _from_arrow(pa.table(table)) if hasattr(table, "__arrow_c_stream__") else pd.DataFrame(table)
     except (ValueError, TypeError):
         raise InputError(
             f"A table is a file's path or a pandas, polars or Arrow table, not a {type(table).__name__}."
         ) from None
 
 
+def _from_arrow(table: pa.Table) -> pd.DataFrame:
+    """Whole numbers with gaps stay whole: as floats, long ids would be rounded."""
+    gapped = {each.type for each in table.columns if each.null_count and pa.types.is_integer(each.type)}
+    return table.to_pandas(types_mapper=lambda kind: pd.ArrowDtype(kind) if kind in gapped else None)
+
+
 def _numbered(frame: pd.DataFrame, first_row: int) -> pd.DataFrame:
-    at_most(MAX_ROWS, len(frame), "rows")
+    check_size(*frame.shape)
     if frame.index.name is None and isinstance(frame.index, pd.DatetimeIndex | pd.PeriodIndex):
         frame = frame.rename_axis("index")
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
@@ -149,26 +154,53 @@ def _read_parquet(content: bytes, layout: Layout) -> Sheet:
     import pyarrow.parquet  # slow to load, and seldom needed
 
     file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
-    at_most(MAX_ROWS, file.metadata.num_rows, "rows")
-    at_most(MAX_CELLS, file.metadata.num_rows * file.metadata.num_columns, "cells")
-    return Sheet(_numbered(file.read().to_pandas(), first_row=1))
+    check_size(file.metadata.num_rows, file.metadata.num_columns)
+    return Sheet(_numbered(_from_arrow(file.read()), first_row=1))
 
 
 def _read_arrow(content: bytes, layout: Layout) -> Sheet:
-    return Sheet(_numbered(pa.ipc.open_file(content).read_pandas(), first_row=1))
+    return Sheet(_numbered(_from_arrow(pa.ipc.open_file(content).read_all()), first_row=1))
 
 
 def _read_json_lines(content: bytes, layout: Layout) -> Sheet:
-    def record(number: int, line: bytes) -> dict[str, object]:
-        with suppress(ValueError):
-            if isinstance(found := json.loads(line), dict):
-                return found
-        raise ValueError(f"line {number} is not one whole JSON object")
+    def record(number: int, line: bytes) -> object:
+        try:
+            return json.loads(line)
+        except ValueError:
+            raise ValueError(f"line {number} is not one whole JSON object") from None
 
     lines = enumerate(as_utf8(content)[0].splitlines(), start=1)
-    records = (record(number, line) for number, line in lines if line.strip())
-    parts = [pd.DataFrame(part) for part in iter(lambda: list(islice(records, 100_000)), [])]
+    return _from_records(record(number, line) for number, line in lines if line.strip())
+
+
+def _read_json(content: bytes, layout: Layout) -> Sheet:
+    return _from_records(iter(records_in(json.loads(as_utf8(content)[0]))))
+
+
+def records_in(document: Any) -> list[Any]:
+    """A list of objects, by itself or as the only such list in an object."""
+    members = document.values() if isinstance(document, dict) else [document]
+    lists = [each for each in members if isinstance(each, list) and each and isinstance(each[0], dict)]
+    if len(lists) != 1:
+        raise ValueError('it is not one list of records, as in [{"truth": 1, "human": 0.8}, ...]')
+    return lists[0]
+
+
+def _from_records(records: Iterator[Any]) -> Sheet:
+    parts: list[pd.DataFrame] = []
+    while part := list(islice(records, 100_000)):
+        if not all(isinstance(record, dict) for record in part):
+            raise ValueError("it holds a value that is not a JSON object")
+        check_size(sum(map(len, parts)) + len(part), len(set().union(*part, *parts)))
+        cells = pd.DataFrame(part, dtype=object)
+        parts.append(pd.DataFrame({name: _typed(each) for name, each in cells.items()}))
     return Sheet(_numbered(pd.concat(parts), first_row=1))
+
+
+def _typed(column: pd.Series) -> pd.Series:
+    """Whole numbers beside gaps stay objects, since floats would round long ids."""
+    is_whole = pd.api.types.infer_dtype(column) == "integer" and column.hasnans
+    return column if is_whole else column.infer_objects()
 
 
 def _read_stata(content: bytes, layout: Layout) -> Sheet:
@@ -180,6 +212,7 @@ _READERS: dict[str, Callable[[bytes, Layout], Sheet | None]] = {
     "xlsx": read_workbook,
     "workbook": read_workbook,
     "jsonl": _read_json_lines,
+    "json": _read_json,
     "arrow": _read_arrow,
     "parquet": _read_parquet,
     "stata": _read_stata,

@@ -12,3 +12,8 @@ MAX_CLASSES = 1000
 def at_most(limit: int, count: int, what: str) -> None:
     if count > limit:
         raise InputError(f"The table is past the size limit of {limit:,} {what}. Use a part of it.")
+
+
+def check_size(rows: int, columns: int) -> None:
+    at_most(MAX_ROWS, rows, "rows")
+    at_most(MAX_CELLS, rows * columns, "cells")

@@ -15,7 +15,7 @@ from complementarity.tables import checks, clutter
 from complementarity.tables.cells import as_text
 from complementarity.tables.classes import possible_classes, probability_columns
 from complementarity.tables.columns import with_forecasts, with_truth
-from complementarity.tables.files import Source, read_sheet
+from complementarity.tables.files import Source
 from complementarity.tables.forms import Arranged, arrange
 from complementarity.tables.grouping import Grouping
 from complementarity.tables.inheriting import as_audited
@@ -24,6 +24,7 @@ from complementarity.tables.references import Cell, Cells, first_cells
 from complementarity.tables.repeats import check_rows_are_items
 from complementarity.tables.schema import Range, Schema, check_not_fractions
 from complementarity.tables.sheet import Sheet
+from complementarity.tables.sources import read_sheet
 from complementarity.tables.values import is_yes_no, read_values, without_codes
 
 __all__ = ["Cell", "Cells", "Reading", "read_new_rows", "read_table"]

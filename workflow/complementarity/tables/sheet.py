@@ -1,10 +1,13 @@
 """A table's cells as they stand in its source, and the row that names them."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import pandas as pd
 
+from complementarity.errors import InputError, Question
 from complementarity.tables.layout import Layout
 
 HEADER_WITHIN = 50  # rows
@@ -24,6 +27,8 @@ class Sheet:
         encoding: Of a text file.
         widths: The number of cells in each row of a text file that has more or fewer than `cells`.
         strays: The number of lone cells far from a workbook's table, which were not read.
+        uncalculated: A workbook's columns with formulas that have no value yet.
+        starts: Of several files, what was added to each one's row numbers.
     """
 
     cells: pd.DataFrame
@@ -35,6 +40,37 @@ class Sheet:
     encoding: str = ""
     widths: Mapping[int, int] = field(default_factory=dict)
     strays: int = 0
+    uncalculated: Sequence[str] = ()
+    starts: Mapping[str, int] = field(default_factory=dict)
+
+
+def place_of(row: int, starts: Mapping[str, int]) -> str:
+    """A row's number in its own file.
+
+    >>> place_of(7, {}), place_of(7, {"a.csv": 0, "b.csv": 5})
+    ('7', "2 of 'b.csv'")
+    """
+    places = [f"{row - start} of {file!r}" for file, start in starts.items() if start < row]
+    return places[-1] if places else str(row)
+
+
+@contextmanager
+def naming_files(starts: Mapping[str, int]) -> Iterator[None]:
+    """Within this block, an error names the file of each row that it mentions."""
+
+    def placed(text: str) -> str:
+        def numbers(rows: re.Match[str]) -> str:
+            return re.sub(r"\d+", lambda row: place_of(int(row[0]), starts), rows[0])
+
+        return re.sub(r"\b[Rr]ows? \d+((, | and )\d+)*", numbers, text)
+
+    try:
+        yield
+    except InputError as error:
+        error.args = (placed(str(error)),)
+        if isinstance(error, Question):
+            error.problem = placed(error.problem)
+        raise
 
 
 def with_header(cells: pd.DataFrame, header: Sequence[object]) -> pd.DataFrame:
