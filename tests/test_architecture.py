@@ -8,7 +8,7 @@ import imports
 
 LAYERS = {
     "complementarity": [
-        {"errors"},
+        {"errors", "dates"},
         {"arrays", "periods", "folder", "example"},
         {"ledger", "losses", "theory"},
         {"forecasts"},

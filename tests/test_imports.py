@@ -49,7 +49,8 @@ def test_every_module_that_python_loads_for_a_script_is_watched():
 
 
 def test_the_init_files_that_no_rule_watches_hold_no_code():
-    for file in set(WORKFLOW.rglob("__init__.py")) - {WORKFLOW / "complementarity/__init__.py"}:
+    entries = {WORKFLOW / "complementarity" / name for name in ("__init__.py", "cli/__init__.py")}
+    for file in set(WORKFLOW.rglob("__init__.py")) - entries:
         assert [type(statement) for statement in ast.parse(file.read_bytes()).body] == [ast.Expr], file
 
 

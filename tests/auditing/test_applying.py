@@ -170,7 +170,7 @@ def test_each_result_lands_on_its_own_row_whatever_the_quotes_and_line_ends(tmp_
     source.write_bytes(f"human,ai,note\n{rows}0.9,,last\n".encode())
     with suppress(InputError):
         combined = combine(load_rule(VERSION_1), source)
-        write_copy(source, target, combined.sheet, combined.added, combined.decimal)
+        write_copy([source], target, combined.sheet, combined.added, combined.decimal)
         out = pd.read_csv(target).dropna(subset="combined")
         np.testing.assert_allclose(out["combined"], 0.1 + 0.8 * out["human"].astype(float))
         assert out["note"].iloc[-1].endswith("last")

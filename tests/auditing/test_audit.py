@@ -250,7 +250,7 @@ def test_a_ready_table_is_audited_like_its_frame(sales):
 def test_every_setting_is_a_keyword_and_a_mistyped_one_names_itself(sales):
     keywords = inspect.signature(audit).parameters
     for field in (*fields(Layout), *(each for each in fields(Settings) if each.repr)):
-        assert not field.repr or keywords[field.name].default == field.default
+        assert field.name == "issued" or keywords[field.name].default == field.default
     with pytest.raises(TypeError, match="clustr"):
         audit(sales, clustr="item")
 

@@ -81,7 +81,7 @@ def test_the_command_the_schema_and_the_manual_have_the_same_options(command):
     root = Path(__file__).parents[2]
     layout, settings = ({field.name for field in fields(kind) if field.repr} for kind in (Layout, Settings))
     schema = yaml.safe_load((root / "workflow/schemas/own_table.schema.yaml").read_text())
-    assert set(schema["properties"]) == layout - {"issued"} | {"table", "outcomes"}
+    assert set(schema["properties"]) == layout - {"issued", "weight", "by"} | {"table", "outcomes"}
     manual = "".join(page.read_text() for page in (root / "docs").glob("*.md"))
     for text in (command("audit", "--help").stdout, manual):
         absent = {name for name in layout | settings if f"--{name.replace('_', '-')}" not in text}

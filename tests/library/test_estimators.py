@@ -13,6 +13,8 @@ from sklearn.exceptions import NotFittedError
 from sklearn.impute import SimpleImputer
 from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score, cross_validate
 from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_estimator
+from sklearn.utils.validation import check_array
 
 from complementarity import InputError, fit_classifier, fit_rule
 from complementarity.estimators import ComplementarityClassifier, ComplementarityRegressor
@@ -49,10 +51,10 @@ def test_the_regressor_is_fit_rule(sales):
     )
 
 
-def test_columns_go_by_name_and_rows_by_index(sales):
+def test_columns_go_by_name_and_rows_by_position(sales):
     X, y = sales
     expected = ComplementarityRegressor().fit(X, y).predict(X)
-    model = ComplementarityRegressor().fit(X, y.sample(frac=1, random_state=0))
+    model = ComplementarityRegressor().fit(X, y.set_axis(y.index[::-1]))
     for table in (X[["ai", "human"]], X.to_numpy(), polars.from_pandas(X[["ai", "human"]])):
         np.testing.assert_allclose(model.predict(table), expected)
     with pytest.raises(InputError, match="`ai` is the column 'ai'"):
@@ -104,3 +106,44 @@ def test_two_classes_take_one_probability_from_each_side(classes):
     np.testing.assert_array_equal(model.predict_proba(X)[:, 1], fit_rule(won, *X.T).predict(*X.T))
     assert model.score(X, y) > 0.75
     assert cross_val_score(model, X, y, cv=2, scoring="roc_auc", error_score="raise").min() > 0.85
+
+
+CANNOT_APPLY = {
+    "check_estimators_nan_inf": "A row that lacks one forecast gets the rule for the others.",
+    "check_dtype_object": "A cell that is no forecast raises InputError, which is a ValueError.",
+}
+
+
+def test_the_regressor_passes_scikit_learns_checks():
+    check_estimator(ComplementarityRegressor(), expected_failed_checks=CANNOT_APPLY, on_skip=None)
+
+
+class FromFeatures(ComplementarityClassifier):
+    """The checks give arbitrary features, which the classifier rightly refuses as forecasts. So here each
+    feature first becomes one: the class whose mean it is nearest to."""
+
+    def fit(self, X, y):
+        X = check_array(X, ensure_min_samples=2)
+        known = np.asarray(y).ravel()
+        known = known if len(known) == len(X) else np.zeros(len(X))
+        self.names_ = np.unique(known)
+        self.means_ = np.array([X[known == name].mean(axis=0) for name in self.names_])
+        return super().fit(self.forecasts(X), y)
+
+    def forecasts(self, X):
+        X = check_array(X)
+        if not hasattr(self, "means_") or X.shape[1] != self.means_.shape[1]:
+            return X
+        distances = np.abs(X[:, None] - self.means_)
+        sides = [distances[:, :, 0], np.square(distances).sum(axis=2)][: X.shape[1]]
+        return self.names_[np.column_stack([side.argmin(axis=1) for side in sides])]
+
+    def predict_proba(self, X):
+        return super().predict_proba(self.forecasts(X))
+
+
+def test_the_classifier_passes_scikit_learns_checks_once_their_features_are_forecasts():
+    reasons = {
+        "check_n_features_in_after_fitting": "It counts the two forecasts, not the features behind them.",
+    }
+    check_estimator(FromFeatures(), expected_failed_checks=reasons, on_skip=None)

@@ -141,7 +141,8 @@ def test_an_ai_that_copies_the_people_or_sticks_has_drifted(rule, since):
 
 
 def test_a_level_that_moves_for_everyone_is_no_drift(rule, since):
-    assert not monitor(rule, since.assign(human=since["human"] + 3, ai=since["ai"] + 3, truth=np.nan)).drift
+    moved = since.assign(human=since["human"] + 3, ai=since["ai"] + 3)
+    assert not monitor(rule, moved.drop(columns="truth")).drift
 
 
 def test_small_series_count_as_much_as_large_ones_and_new_ones_get_a_scale():
@@ -254,7 +255,7 @@ def test_a_bare_fitted_rule_is_refused_with_the_remedy(since):
 
 def test_names_stay_text_on_the_page(past, since):
     name = "<script>alert(1)</script>"
-    rule = audit(past.rename(columns={"ai": name, "date": "<b>"}), ai=name).rule
+    rule = audit(past.rename(columns={"ai": name, "date": "<b>"}), ai=name, time="<b>").rule
     page = monitor(rule, broken(since).rename(columns={"ai": name, "date": "<b>"}), title=name).to_html()
     assert "<script" not in page and "<b>" not in page and page.count("&lt;script&gt;") == 3
 

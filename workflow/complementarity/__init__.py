@@ -10,6 +10,7 @@ __all__ = [
     "Rule",
     "audit",
     "decision_from_beliefs",
+    "describe",
     "fit_classifier",
     "fit_decision",
     "fit_nonlinear_rule",
@@ -21,7 +22,7 @@ __all__ = [
 
 if TYPE_CHECKING:
     from complementarity.auditing.saved import load_rule
-    from complementarity.auditor import audit
+    from complementarity.auditor import audit, describe
     from complementarity.errors import InputError, Question
     from complementarity.forecasts import Forecasts
     from complementarity.rules.beliefs import decision_from_beliefs, rule_from_beliefs
@@ -40,6 +41,7 @@ else:
         "Rule": "rules.rule",
         "audit": "auditor",
         "decision_from_beliefs": "rules.beliefs",
+        "describe": "auditor",
         "fit_classifier": "rules.classifying",
         "fit_decision": "rules.decision",
         "fit_nonlinear_rule": "rules.nonlinear",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from complementarity.forecasts import Forecasts
 from complementarity.ledger import Ledger
 from complementarity.models.training import GROUPING_ROLES
 from complementarity.report import Audit, Forecaster
+from complementarity.tables.describing import Description, described
 from complementarity.tables.files import Source
 from complementarity.tables.layout import Layout, Names
 from complementarity.tables.reading import Cell, Cells, read_table
@@ -120,12 +122,12 @@ def audit(
     layout = Layout(**{each.name: given[each.name] for each in fields(Layout) if each.name in given})
     file = next(iter(paths_of(frame)), None)
     if isinstance(frame, Forecasts):
-        table, ledger, unused = frame, Ledger(), []
+        table, ledger, reading = frame, Ledger(), None
         schema, cells = _as_if_read(frame, layout)
     else:
         progress("Reading the table")
-        reading = read_table(frame, layout, current)
-        table, ledger, unused = reading.forecasts, reading.ledger, reading.unused
+        reading = read_table(frame, layout, current, outcomes)
+        table, ledger = reading.forecasts, reading.ledger.copy()
         schema, cells = reading.schema, reading.cells
 
     found = examine(table, ledger, settings, progress)
@@ -155,8 +157,31 @@ def audit(
         spreadsheet=formula(rule, cells),
         examples=found.examples,
         settings=found.settings,
-        unused=unused,
+        reading=described(reading, rule.inputs) if reading else Description(),
     )
+
+
+def describe(
+    frame: Source, *, outcomes: Source | None = None, current: str = "human", **layout: Any
+) -> Description:
+    """Say how `audit` would read a table, without fitting anything. It asks the same questions.
+
+    Args:
+        frame: As for `audit`.
+        outcomes: As for `audit`.
+        current: As for `audit`.
+        **layout: The keywords of `audit` that say how to read the table.
+
+    Returns:
+        Each column's role, unit or calendar, whether that was guessed and which keyword changes it; and
+        the rows that are left out.
+
+    >>> import pandas as pd
+    >>> found = describe(pd.DataFrame({"actual": [7.5, None], "planner": [8.5, 9], "model": [7, 9.5]}))
+    >>> [(column.name, column.role) for column in found.columns], found.left_out
+    ([('actual', 'outcome'), ('planner', 'people'), ('model', 'AI')], {'no outcome yet': [1]})
+    """
+    return described(read_table(frame, Layout(**layout), current, outcomes))
 
 
 def _as_if_read(table: Forecasts, asked: Layout) -> tuple[Schema, Cells]:

@@ -12,18 +12,18 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from pandas.api.types import is_numeric_dtype
 
-from complementarity.arrays import Floats, aligned, numbers
-from complementarity.classes import ROUNDING, classes_of, positions
+from complementarity.arrays import Floats
+from complementarity.classes import ROUNDING
 from complementarity.errors import InputError
 from complementarity.forecasts import is_missing
-from complementarity.models.scales import is_probability
 from complementarity.rules.classifier import ClassRule
 from complementarity.rules.classifying import fit_classifier
 from complementarity.rules.fit import FittedRule, fit_rule
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-    from sklearn.utils.validation import check_is_fitted
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 except ModuleNotFoundError:
 
     class BaseEstimator:  # type: ignore[no-redef]
@@ -69,7 +69,9 @@ class _FromColumns(BaseEstimator):
             found["human"] = called or free[:people]
         found.setdefault("ai", [name for name in free if name not in found["human"]])
         if not (found["human"] and found["ai"]):
-            raise InputError(f"`X` needs the people's forecasts and an AI's, but has the columns {names}.")
+            raise InputError(
+                f"`X` needs the people's forecasts and an AI's, but has {len(names)} feature(s): {names}."
+            )
         self.columns_, self.n_features_in_, self._names = found, len(names), names
         if all(isinstance(name, str) for name in names):
             self.feature_names_in_ = np.array(names, dtype=object)
@@ -83,7 +85,10 @@ class _FromColumns(BaseEstimator):
         frame = _as_frame(X)
         if not (hasattr(self, "feature_names_in_") and hasattr(X, "columns")):
             if frame.shape[1] != self.n_features_in_:
-                raise InputError(f"`X` has {frame.shape[1]} columns, but the fit had {self.n_features_in_}.")
+                raise InputError(
+                    f"X has {frame.shape[1]} features, but {type(self).__name__} is expecting "
+                    f"{self.n_features_in_} features as input."
+                )
             return frame if set(frame) == set(self._names) else frame.set_axis(self._names, axis=1)
         for role in self.columns_.keys() - {"cluster", "time"}:
             _find(role, self.columns_[role], list(frame.columns))
@@ -97,17 +102,13 @@ class _FromColumns(BaseEstimator):
         }
 
     def _training(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None, people: int = 1) -> Inputs:
-        """The arguments of a fit. Rows are matched by index if `X` has one, and else by position."""
+        """The arguments of a fit. Rows are matched by position, as everywhere in scikit-learn."""
         inputs = self._inputs(self._learn_columns(X, people), fitting=True)
         if groups is not None and "cluster" in inputs:
             raise InputError("Give the clusters as `groups` or as the column `cluster`, not as both.")
-        given = aligned({"truth": y, "cluster": groups})
-        if not isinstance(X, pd.DataFrame):
-            given = {
-                role: each.reset_index(drop=True) if isinstance(each, pd.Series | pd.DataFrame) else each
-                for role, each in given.items()
-            }
-        return inputs | given
+        if isinstance(groups, pd.Series | pd.DataFrame):
+            groups = groups.reset_index(drop=True)
+        return inputs | {"truth": y} | ({} if groups is None else {"cluster": groups})
 
 
 class ComplementarityRegressor(RegressorMixin, _FromColumns):
@@ -153,7 +154,7 @@ class ComplementarityRegressor(RegressorMixin, _FromColumns):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit the rule to the outcomes `y`. `groups` are the clusters, if no column holds them."""
-        inputs = self._training(X, y, groups)
+        inputs = self._training(X, _outcomes(y), groups)
         self.rule_ = fit_rule(
             **inputs, method=self.method, alpha=self.alpha, loss=self.loss, current=self.current
         )
@@ -217,16 +218,14 @@ class ComplementarityClassifier(ClassifierMixin, _FromColumns):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit the rule to the true classes `y`. `groups` are the clusters, if no column holds them."""
-        classes = classes_of(y, [])
+        check_classification_targets(y := _outcomes(y))
+        classes = np.unique(y).tolist()
         inputs = self._training(X, y, groups)
         if self.human is None and inputs["human"].ndim == 1 and _are_spread(inputs, len(classes)):
             inputs = self._training(X, y, groups, people=len(classes))
         self.rule_: FittedRule | ClassRule
         if len(classes) == 2 and _are_chances(inputs):
-            truth = pd.Series(
-                positions("y", inputs["truth"], classes), getattr(inputs["truth"], "index", None)
-            )
-            inputs["truth"] = truth if isinstance(inputs["truth"], pd.Series) else truth.to_numpy()
+            inputs["truth"] = (y == classes[1]).astype(float)
             self.rule_ = fit_rule(**inputs, alpha=self.alpha, loss=self.loss, current=self.current)
         else:
             self.rule_ = fit_classifier(
@@ -253,9 +252,20 @@ class ComplementarityClassifier(ClassifierMixin, _FromColumns):
 
 
 def _as_frame(X: ArrayLike) -> pd.DataFrame:
-    if np.ndim(X) != 2:
-        raise InputError(f"`X` needs a column for each forecast, but has the shape {np.shape(X)}.")
-    return X.to_pandas() if hasattr(X, "to_pandas") else pd.DataFrame(X).infer_objects()
+    if hasattr(X, "to_pandas"):
+        return X.to_pandas()
+    if isinstance(X, pd.DataFrame):
+        return X.reset_index(drop=True)
+    cells = (
+        np.array(X, dtype=object) if isinstance(X, list) and np.ndim(X) == 2 else X
+    )  # labels beside numbers
+    return pd.DataFrame(check_array(cells, dtype=None, ensure_all_finite=False)).infer_objects()
+
+
+def _outcomes(y: ArrayLike | None) -> NDArray[np.generic]:
+    if y is None:
+        raise InputError("This estimator requires y to be passed, but the target y is None.")
+    return np.asarray(column_or_1d(y, warn=True))
 
 
 def _find(role: str, wanted: Columns, names: list[Column]) -> list[Column]:
@@ -284,7 +294,7 @@ def _are_chances(inputs: Inputs) -> bool:
     human, ai = inputs["human"], pd.DataFrame(inputs["ai"])
     if human.ndim > 1 or inputs.keys() & {"human_confidence", "ai_confidence"}:
         return False
-    return all(map(is_numeric_dtype, [human, *ai.dtypes])) and is_probability(numbers("human", human))
+    return all(map(is_numeric_dtype, [human, *ai.dtypes])) and bool(human.dropna().between(0, 1).all())
 
 
 def _by_class(inputs: Inputs) -> Inputs:

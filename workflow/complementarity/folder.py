@@ -1,11 +1,18 @@
-"""A folder of results, written whole or not at all."""
+"""Results, written whole or not at all."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from uuid import uuid4
 
 from complementarity.errors import InputError
+
+
+def write_file(file: Path, content: bytes) -> None:
+    with _scratch(file.parent) as scratch:
+        (scratch / file.name).write_bytes(content)
+        _move(scratch / file.name, file)
 
 
 def write_folder(folder: str | Path, contents: Mapping[str, str | None]) -> None:
@@ -16,9 +23,8 @@ def write_folder(folder: str | Path, contents: Mapping[str, str | None]) -> None
     folder = Path(folder).resolve()
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{str(folder)!r} is a file, and a folder is wanted. Give another name.")
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".draft-", dir=folder if folder.exists() else folder.parent) as scratch:
-        new, old = Path(scratch, "new"), Path(scratch, "old")
+    with _scratch(folder if folder.exists() else folder.parent) as scratch:
+        new, old = scratch / "new", scratch / "old"
         new.mkdir()
         for name, text in contents.items():
             if text is not None:
@@ -41,9 +47,22 @@ def write_folder(folder: str | Path, contents: Mapping[str, str | None]) -> None
             raise
 
 
+@contextmanager
+def _scratch(parent: Path) -> Iterator[Path]:
+    """Not a `TemporaryDirectory`: on Windows, a file that is moved out of one stays closed to other users."""
+    scratch = parent / f".draft-{uuid4().hex}"
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
 def _move(source: Path, target: Path) -> None:
-    """With no source, the target goes."""
-    if source.exists():
-        source.replace(target)
-    else:
+    """A target that is replaced keeps its permissions. With no source, it goes."""
+    if not source.exists():
         target.unlink(missing_ok=True)
+        return
+    if target.is_file():
+        shutil.copymode(target, source)
+    source.replace(target)

@@ -19,6 +19,7 @@ from complementarity.errors import InputError
 from complementarity.folder import write_folder
 from complementarity.rules.rule import Recommendation
 from complementarity.tables.cells import inert
+from complementarity.tables.describing import UNUSED, Description
 from complementarity.tables.layout import Layout
 
 VERSION = 2  # of the JSON
@@ -50,7 +51,7 @@ class Audit:
         spreadsheet: That rule as a formula.
         examples: What it gives for a few typical forecasts.
         settings: What was asked.
-        unused: The columns that have no role.
+        reading: What each column was taken for, and the rows that were left out.
     """
 
     title: str
@@ -61,7 +62,7 @@ class Audit:
     spreadsheet: Formula
     examples: list[Example]
     settings: Settings
-    unused: list[str]
+    reading: Description
 
     def __getitem__(self, name: str) -> Forecaster:
         return {finding.name: finding for finding in self.forecasters}[name]
@@ -83,6 +84,11 @@ class Audit:
     @property
     def layout(self) -> Layout:
         return self.rule.schema.layout
+
+    @property
+    def unused(self) -> list[str]:
+        """The columns that have no role."""
+        return [column.name for column in self.reading.columns if column.role == UNUSED]
 
     @property
     def yes_no(self) -> bool:
@@ -111,6 +117,7 @@ class Audit:
             "settings": plain(self.settings),
             "layout": plain(self.layout),
             "unused": self.unused,
+            "reading": self.reading.to_dict(most_rows=100),
             "together": plain(self.together),
             "forecasters": forecasters,
             "skipped": self.skipped,

@@ -5,24 +5,29 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from complementarity.auditing.drift import Drift
 from complementarity.auditing.monitoring import Observed, Status, Watch, observe
 from complementarity.auditing.saved import SavedRule, load_rule
 from complementarity.display.rendering import plain, render
-from complementarity.errors import InputError, option
+from complementarity.errors import InputError, Question, option
 from complementarity.folder import write_folder
 from complementarity.forecasts import Forecasts
 from complementarity.ledger import Ledger
+from complementarity.periods import period_name
 from complementarity.rules.rule import check_alpha
 from complementarity.tables.files import Source
+from complementarity.tables.inheriting import read_new_rows
 from complementarity.tables.layout import Names, listed, obvious
-from complementarity.tables.reading import read_new_rows
 from complementarity.tables.sources import title_of
 
 VERSION = 1  # of the JSON
 PAGE_FILE, JSON_FILE = "monitor.html", "monitor.json"
+OPEN = "no outcome yet"
 ROLES = ("truth", "time", "series", "cluster")
-READING = (*ROLES, "human", "ai_column", "percent", "missing", "decimal", "dates", "dash", "sheet")
+FORMATS = ("percent", "missing", "decimal", "dates", "dash", "last_zeros", "revised", "sheet")
+READING = (*ROLES, *FORMATS, "human", "ai_column")
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,6 +40,7 @@ class Monitoring:
         alpha: The chance of ever raising a false alarm.
         observed: Each verdict with its history, any drift, and the rows that were left out.
         columns: Those that were taken as the outcome, the time and so on, by role.
+        notes: What else to know of how the table was read.
     """
 
     title: str
@@ -42,6 +48,7 @@ class Monitoring:
     alpha: float
     observed: Observed
     columns: dict[str, list[str]]
+    notes: list[str]
 
     @property
     def status(self) -> Status:
@@ -123,10 +130,12 @@ def monitor(
     Args:
         rule: `audit(...).rule`, `load_rule(...)`, or the path of a saved rule.
         frame: Every row since the rule was put to use, with the outcomes known so far: a pandas, polars or
-            Arrow table, a file's path, or a ready `Forecasts`. Rows that the rule was fitted on are left out.
+            Arrow table; a file, several files or a folder; or a ready `Forecasts`. Rows that the rule was
+            fitted on are left out. If there are others and none counts, that is an `InputError`.
         alpha: By default, the audit's.
         ai: The audited AI whose own rule is in use, if not the recommended rule.
         ai_column: The AI's column, if its name has changed.
+        outcomes: A table of the outcomes, if they come apart.
         title: Of the page; by default, the file's name.
 
     Returns:
@@ -155,22 +164,40 @@ def monitor(
     check_alpha(alpha)
     rule = rule.using(ai) if ai else rule
     changes = {name: given[name] for name in READING}
-    table, ledger, columns = _read(rule, frame, changes)
+    table, ledger, columns, notes = _read(rule, frame, outcomes, changes)
+    observed = observe(rule, table, ledger, alpha)
+    is_for_drift = "truth" not in columns and OPEN in observed.left_out
+    if not (observed.rows or observed.drift or is_for_drift):
+        _check_nothing_new(observed, rule, table)
     title = title or title_of(frame)
-    return Monitoring(title, rule, alpha, observe(rule, table, ledger, alpha), columns)
+    return Monitoring(title, rule, alpha, observed, columns, notes)
+
+
+def _check_nothing_new(observed: Observed, rule: SavedRule, table: Forecasts) -> None:
+    """A monitor that was given new rows and counted none has not passed."""
+    if rule.audited and OPEN not in observed.left_out:
+        known = ~np.isnan(table.truth)
+        if known.any() and rule.audited.fingerprints.find(table)[known].all():
+            return
+    reasons = "; ".join(f"{reason}: {count:,}" for reason, count in observed.left_out.items())
+    last = rule.audited and rule.audited.last_period
+    hint = f" The audit ran to {period_name(last)}." if last else ""
+    if OPEN in observed.left_out:
+        hint = f" To watch only for drift until outcomes come, add {option('truth', '')}."
+    raise InputError(f"No row could be counted, so the rule was not checked ({reasons}).{hint}")
 
 
 def _read(
-    rule: SavedRule, source: Source | Forecasts, changes: dict[str, Names]
-) -> tuple[Forecasts, Ledger, dict[str, list[str]]]:
+    rule: SavedRule, source: Source | Forecasts, outcomes: Source | None, changes: dict[str, Names]
+) -> tuple[Forecasts, Ledger, dict[str, list[str]], list[str]]:
     if isinstance(source, Forecasts):
-        if given := [name for name, value in changes.items() if value is not None]:
+        if given := [name for name, value in {**changes, "outcomes": outcomes}.items() if value is not None]:
             raise InputError(
                 f"{option(given[0])} says how to read a table, but a `Forecasts` is already read."
             )
         if rule.ais and rule.ais[0] not in source.ai:
             raise InputError(f"The rule uses the AI {rule.ais[0]!r}, but the table has {list(source.ai)}.")
-        return source, Ledger(), {"truth": ["truth"]} | {role: [role] for role in source.labels}
+        return source, Ledger(), {"truth": ["truth"]} | {role: [role] for role in source.labels}, []
     # An AI that the rule does not use may be absent. A drifted one may be on any scale.
     ais = [*rule.ais, *([rule.audited.fingerprints.ai] if rule.audited and rule.ais else [])]
     reading = read_new_rows(
@@ -178,15 +205,26 @@ def _read(
         rule.schema,
         list(dict.fromkeys(filter(None, ais))),
         True,
+        outcomes=outcomes,
         check_scale=False,
         need_human=True,
         **changes,
     )
-    if not reading.layout.truth and changes["truth"] is None and (named := obvious("truth", reading.unused)):
-        raise InputError(  # or else a scheduled job would never raise an alarm
-            f"The audit's outcomes were in {rule.schema.layout.truth!r}, which is not here. "
-            f"If they are now in {named[0]!r}, add {option('truth', named[0])}; "
-            f"if not, {option('truth', '')}."
-        )
+    if not reading.layout.truth and changes["truth"] is None:
+        others = [
+            name for name in reading.unused if name not in [*rule.schema.layout.named(), *rule.schema.ai]
+        ]
+        others = obvious("truth", others) or [name for name in others if not name.startswith("combined")]
+        if others:  # or else a scheduled job would never raise an alarm
+            raise Question(
+                f"The audit's outcomes were in {rule.schema.layout.truth!r}, which is not here.",
+                {f"They are now in {name!r}": {"truth": name} for name in others[:3]}
+                | {"There are none yet": {"truth": ""}},
+            )
     roles = {role: listed(getattr(reading.layout, role)) for role in ROLES}
-    return reading.forecasts, reading.ledger.copy(), {role: names for role, names in roles.items() if names}
+    return (
+        reading.forecasts,
+        reading.ledger.copy(),
+        {role: names for role, names in roles.items() if names},
+        reading.notes,
+    )

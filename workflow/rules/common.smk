@@ -7,7 +7,7 @@ sys.path.insert(0, str(ROOT / "workflow"))
 from imports import code
 from locks import clear_stale_locks
 from places import located, source
-from replication.studies.catalogue import own_tables, public_studies
+from replication.studies.catalogue import own_inputs, own_tables, public_studies
 from settings import complete_settings
 
 # A module's settings come from its `module` block, and its locks are the other workflow's.

@@ -23,7 +23,7 @@ rule read_study:
 rule read_own_table:
     """Turn a user's spreadsheet into its forecasts table, and count the rows left out."""
     input:
-        table=lambda wildcards: str(Path(OWN_TABLES[wildcards.study]["table"]).expanduser()),
+        unpack(lambda wildcards: own_inputs(OWN_TABLES[wildcards.study])),
         code=code("own_table"),
     output:
         forecasts="results/forecasts/{study}.csv",

@@ -26,7 +26,7 @@ rule replay_prompts:
 rule own_questions:
     """Put each text of a user's table into their template. Nothing is sent."""
     input:
-        table=lambda wildcards: located(own_data(wildcards.study)["table"]),
+        unpack(lambda wildcards: own_inputs(own_data(wildcards.study), located)),
         code=code("own_questions"),
     output:
         "results/prompt_audits/{study}.questions.json",

@@ -88,5 +88,5 @@ def replay_inputs(studies):
 
 def prompt_audit_inputs(wildcards):
     study = wildcards.study
-    table = located(own_data(study)["table"]) if study in OWN_PROMPTS else ITEM_FILES[study][0]
-    return {**replay_inputs([study]), "table": table}
+    table = own_inputs(own_data(study), located) if study in OWN_PROMPTS else {"table": ITEM_FILES[study][0]}
+    return {**replay_inputs([study]), **table}

@@ -38,8 +38,6 @@ properties:
   dash: {enum: [zero, missing]}
   quantile: {type: [number, string]}
   steps: *columns
-  weight: *column
-  by: *columns
   ordinal: {type: boolean}
   period: {enum: [week, month, quarter]}
   year_start: {type: integer, minimum: 1, maximum: 12}

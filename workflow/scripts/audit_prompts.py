@@ -10,7 +10,7 @@ from replication.studies.forecasts import read_forecasts
 
 params = snakemake.params
 if params.data:
-    table = read_own(Path(snakemake.input.table), params.data).forecasts
+    table = read_own(list(snakemake.input.table), params.data, list(snakemake.input.outcomes)).forecasts
     items = item_names(table)
 else:
     # Five rounds are too few for a bound over time, so the unit of evidence is the question.

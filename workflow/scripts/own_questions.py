@@ -7,7 +7,7 @@ from replication.prompting.own_questions import read_own, write_questions
 
 params = snakemake.params
 try:
-    reading = read_own(Path(snakemake.input.table), params.data)
+    reading = read_own(list(snakemake.input.table), params.data, list(snakemake.input.outcomes))
     write_questions(
         snakemake.wildcards.study, reading, params.template, params.published, Path(snakemake.output[0])
     )

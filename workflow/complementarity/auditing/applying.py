@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Protocol, Self
+from typing import Any, Protocol, Self
 
 import numpy as np
 import pandas as pd
@@ -12,9 +12,13 @@ from numpy.typing import NDArray
 from complementarity.arrays import Booleans, Floats
 from complementarity.errors import InputError
 from complementarity.forecasts import Forecasts, is_missing
+from complementarity.tables import quantiles
+from complementarity.tables.cells import as_text, central, is_gap
+from complementarity.tables.describing import rows_named
 from complementarity.tables.files import Source
+from complementarity.tables.inheriting import read_new_rows
 from complementarity.tables.layout import Names, key, listed, quoted
-from complementarity.tables.reading import Reading, read_new_rows
+from complementarity.tables.reading import Reading
 from complementarity.tables.schema import Schema
 from complementarity.tables.sheet import Sheet
 from complementarity.tables.sources import read_sheet
@@ -60,22 +64,34 @@ class Combined:
 
 
 def combine(
-    saved: Applicable, source: Source, ai: str | None = None, review: float | None = None, **changes: Names
+    saved: Applicable,
+    source: Source,
+    ai: str | None = None,
+    review: float | None = None,
+    outcomes: Source | None = None,
+    **changes: Names,
 ) -> Combined:
     """Apply a rule to new rows. Where each row names its AI, each gets that AI's rule.
 
     Args:
         saved: The rule.
-        source: A file's path, or a table.
+        source: A file, several files, a folder, or a table.
         ai: The audited AI whose rule to use, in place of the recommended rule.
         review: The share of the rows to mark for a person. They then need no human forecasts yet.
+        outcomes: A table of the outcomes so far, for a rule that learns from them.
         changes: How the rows differ from the audited ones; see `read_new_rows`.
     """
     saved = saved.using(ai) if ai else saved
-    sheet = read_sheet(source, saved.schema.changed(changes))
+    sheet = read_sheet(source, saved.schema.changed(changes), outcomes)
     # Rows that do not name their AI are those of the one that is meant, if that is clear.
     ais = list(saved.rules) if saved.schema.layout.has_ai_by_row and not ai else saved.ais
-    reading = read_new_rows(sheet, saved.schema, ais, need_human=review is None, **changes)  # type: ignore[arg-type]
+    learns = getattr(saved, "learns", False)
+    options: dict[str, Any] = {
+        "issued": "combined" if learns else None,
+        "need_human": review is None,
+        **changes,
+    }
+    reading = read_new_rows(sheet, saved.schema, ais, learns, outcomes=outcomes, **options)
     named = reading.arranged.named
     if named is None:
         results = _columns(saved, reading)
@@ -97,8 +113,10 @@ def combine(
             f"Marked for a person to review: {results['review'].sum():,.0f}. The rest are left to the AI, "
             "which the promise of no harm does not cover: the audit's report shows what that costs."
         )
-    notes += _counts(saved, reading, results["combined"].notna().to_numpy())
-    return Combined(sheet, _on_sheet(results, reading, sheet), reading.layout.decimal or "point", notes)
+    notes += reading.notes + getattr(saved, "notes", lambda table: [])(reading.forecasts)
+    notes += _counts(saved, reading, results.iloc[:, 0].notna().to_numpy()) + _about_labels(saved, reading)
+    added = _on_sheet(results, reading, sheet, learns)
+    return Combined(sheet, added, reading.layout.decimal or "point", notes)
 
 
 def _summary(saved: Applicable) -> str:
@@ -109,11 +127,22 @@ def _summary(saved: Applicable) -> str:
 def _columns(saved: Applicable, reading: Reading, entries: Booleans | None = None) -> pd.DataFrame:
     """The rule's columns for each human forecast in the sheet, or for some of them."""
     table, positions = reading.forecasts, reading.arranged.positions
+
+    def flat(table: Forecasts) -> dict[str, NDArray[np.generic]]:
+        """Quantiles take a column for each level."""
+        return {
+            name + end: column
+            for name, values in saved.columns(table).items()
+            for end, column in (
+                zip(reading.suffixes, values.T, strict=True) if values.ndim > 1 else [("", values)]
+            )
+        }
+
     if entries is None:
-        return pd.DataFrame(saved.columns(table)).iloc[positions].reset_index(drop=True)
-    if not entries.any():
-        return pd.DataFrame()
-    return pd.DataFrame(saved.columns(table.take(positions[entries])), np.flatnonzero(entries))
+        return pd.DataFrame(flat(table)).iloc[positions].reset_index(drop=True)
+    return pd.DataFrame(
+        flat(table.take(positions[entries])) if entries.any() else {}, np.flatnonzero(entries)
+    )
 
 
 def _for_review(saved: Applicable, reading: Reading, share: float) -> Floats:
@@ -124,40 +153,71 @@ def _for_review(saved: Applicable, reading: Reading, share: float) -> Floats:
 def _counts(saved: Applicable, reading: Reading, answered: Booleans) -> list[str]:
     table, positions, schema = reading.forecasts, reading.arranged.positions, saved.schema
     no_ai = np.all([is_missing(values) for values in table.ai.values()], axis=0) & bool(saved.ais)
-    outside = False if table.classes else (table.human < schema.human.low) | (table.human > schema.human.high)
-    low_to_high = f"{schema.human.low:g} to {schema.human.high:g}"
     marks = {
-        "Forecasts combined": True,
         "With no AI forecast, so from the person's alone": no_ai,
         "With no human forecast, so from the AI's alone": is_missing(table.human),
-        f"With a human forecast outside the audited {low_to_high}": outside,
     }
-    counts = {
-        what: (np.broadcast_to(marked, len(table))[positions] & answered).sum()
+    sides = {"a human forecast": (table.human, schema.human)}
+    sides |= {
+        f"a forecast of {name!r}": (table.ai[name], schema.ai[name])
+        for name in saved.ais
+        if name in schema.ai
+    }
+    for side, (values, audited) in () if table.classes else sides.items():
+        outside = (central(values) < audited.low) | (central(values) > audited.high)
+        marks[f"With {side} outside the audited {audited.low:g} to {audited.high:g}"] = outside
+    rows = {
+        what: reading.arranged.rows[np.broadcast_to(marked, len(table))[positions] & answered]
         for what, marked in marks.items()
     }
-    counts["With no forecast that the rule can use, left empty"] = (~answered).sum()
-    counts |= {f"Left empty ({reason})": rows for reason, rows in reading.ledger.by_reason().items()}
-    notes = [f"{what}: {number:,}" for what, number in counts.items() if number]
+    rows["With no forecast that the rule can use, left empty"] = reading.arranged.rows[~answered]
+    rows |= {f"Left empty ({reason})": numbers for reason, numbers in reading.ledger.rows.items()}
+    return [f"Forecasts combined: {answered.sum():,}"] + [
+        f"{what}: {len(numbers):,} ({rows_named(numbers, reading.starts)})"
+        for what, numbers in rows.items()
+        if len(numbers)
+    ]
+
+
+def _about_labels(saved: Applicable, reading: Reading) -> list[str]:
+    notes, found = [], reading.forecasts.labels
     for role in ("series", "person", "segment", "horizon"):
-        if (names := listed(getattr(schema.layout, role))) and role not in table.labels:
+        if (names := listed(getattr(saved.schema.layout, role))) and role not in found:
             notes.append(f"With no column {quoted(names)}, each row gets what the rule has for any {role}.")
+        elif role in found and role in saved.schema.labels:
+            is_new = ~found[role].names.isin(saved.schema.labels[role])
+            if rows := np.append(is_new, False)[found[role].codes].sum():
+                new = quoted(found[role].names[is_new], 5)
+                notes.append(f"With a {role} that was not in the audit: {rows:,} ({new})")
     return notes
 
 
-def _on_sheet(results: pd.DataFrame, reading: Reading, sheet: Sheet) -> pd.DataFrame:
-    """The results on the sheet's own rows, under names that it does not use yet."""
+def _on_sheet(results: pd.DataFrame, reading: Reading, sheet: Sheet, fills: bool) -> pd.DataFrame:
+    """The results on the sheet's own rows, under names that it does not use yet. If the rule `fills` the
+    columns that it wrote before, they keep their names and their values."""
     layout, rows = reading.layout, reading.arranged.rows
     people = [] if layout.forecast else listed(layout.human)
     each = len(rows) // max(len(people), 1)
     suffixes = [f"_{name}" for name in people] if len(people) > 1 and layout.people != "mean" else [""]
-    taken = {key(name) for name in sheet.cells.columns}
+    taken = {key(name): name for name in sheet.cells.columns}
     added = pd.DataFrame(index=sheet.cells.index)
     for position, suffix in enumerate(suffixes):
         part = results.iloc[position * each : (position + 1) * each].set_axis(rows[:each])
+        if reading.places is not None:
+            part = quantiles.unfolded(part, reading.places, reading.forecasts.levels, reading.suffixes)
         for name, column in part.items():
-            candidates = (f"{name}{suffix}" + (f"_{number}" if number > 1 else "") for number in count(1))
-            free = next(candidate for candidate in candidates if key(candidate) not in taken)
             is_mark = str(name).startswith(MARKS) and column.dtype.kind in "bif"
-            added[free] = column.astype("Int64") if is_mark else column
+            column = (column.astype("Int64") if is_mark else column).reindex(added.index)
+            candidates = (f"{name}{suffix}" + (f"_{number}" if number > 1 else "") for number in count(1))
+            if fills and (own := taken.get(key(f"{name}{suffix}"))):
+                added[own] = _kept(sheet.cells[own], column, sheet)
+            else:
+                added[next(each for each in candidates if key(each) not in taken)] = column
     return added
+
+
+def _kept(before: pd.Series, column: pd.Series, sheet: Sheet) -> pd.Series:
+    """Text and workbooks keep their cells as they are written. Other formats get a whole column."""
+    if sheet.format in ("text", "xlsx"):
+        return column
+    return column.astype(object).where(is_gap(as_text(before)), before.astype(object)).infer_objects()

@@ -9,6 +9,7 @@ from complementarity.arrays import Booleans, Floats
 from complementarity.auditing.drift import Habits
 from complementarity.auditing.effort import for_each
 from complementarity.auditing.fingerprints import Fingerprints
+from complementarity.dates import YEARS
 from complementarity.forecasts import Forecasts, Labels
 from complementarity.inference.dependence import longest_horizon
 from complementarity.models.weights import growth_of_errors, series_scales
@@ -62,7 +63,10 @@ class Audited:
         )
 
     def includes(self, table: Forecasts) -> Booleans:
-        """Marks the rows up to the last audited period or, failing dates, those that the audit had."""
+        """Marks the rows up to the last audited period or, failing dates, those that the audit had.
+
+        Numbers such as weeks come round again, so such a period is the audit's only if it has an audited row.
+        """
         time, is_date = table.labels.get("time"), isinstance(self.last_period, str)
         if time is None or self.last_period is None or is_date != (time.names.dtype.kind == "M"):
             return self.fingerprints.find(table)
@@ -70,7 +74,10 @@ class Audited:
             return np.append(time.names.tz_localize(None) <= pd.Timestamp(self.last_period), False)[
                 time.codes
             ]
-        return np.append(time.names <= self.last_period, False)[time.codes]
+        is_past = np.append(time.names <= self.last_period, False)[time.codes]
+        if float(self.last_period) in YEARS:
+            return is_past
+        return is_past & np.isin(time.codes, time.codes[self.fingerprints.find(table)])
 
 
 def scales_by_row(table: Forecasts, scales: dict[str, float]) -> Floats:

@@ -49,7 +49,7 @@ def apply(
         progress("Reading the table")
         combined = combine(saved, files, **shared.keywords(context))
         progress("Writing the copy")
-        target, why_csv = write_copy(files[0], out, combined.sheet, combined.added, combined.decimal)
+        target, why_csv = write_copy(files, out, combined.sheet, combined.added, combined.decimal)
     piped = str(target) == "-"
     say(
         *combined.notes,

@@ -45,7 +45,7 @@ def formula(saved: SavedRule, cells: Cells, ai: str | None = None) -> Formula:
     if len({cell.reference for cell in inputs}) < len(inputs):
         return Formula(None, {}, "It uses several AIs, and each has rows of its own.", None)
     labels = {
-        role: cells.labels[role].reference if role in cells.labels else f"<{role}>" for role in GROUPING_ROLES
+        role: _label(cells.labels[role]) if role in cells.labels else f"<{role}>" for role in GROUPING_ROLES
     }
     people = listed(saved.schema.layout.human)
     if len(people) > 1 and cells.side_by_side and "person" not in cells.labels:
@@ -67,7 +67,7 @@ def formula(saved: SavedRule, cells: Cells, ai: str | None = None) -> Formula:
     read = set(re.findall(r"\b[A-Z]+\d+\b", TEXT.sub("", short if obstacle else whole)))
     names = ["human", *(f"ai: {name}" if saved.team else "ai" for name in saved.inputs)]
     places = {name: cell.reference for name, cell in zip(names, inputs, strict=True)}
-    places |= {role: cell for role, cell in labels.items() if cell in read}
+    places |= {role: cell.reference for role, cell in cells.labels.items() if cell.reference in read}
     return Formula(None, places, obstacle, short) if obstacle else Formula(whole, places, "", None)
 
 
@@ -87,6 +87,14 @@ def _obstacle(text: str) -> str:
 
 def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
+
+
+def _label(cell: Cell) -> str:
+    """As it is read. A spreadsheet's TRIM knows no other space than the plain one."""
+    text = cell.reference
+    for letter, plain in cell.spellings:
+        text = f"SUBSTITUTE({text},UNICHAR({ord(letter)}),{_quoted(plain)})"
+    return text
 
 
 def _number(cell: Cell) -> str:

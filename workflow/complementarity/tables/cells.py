@@ -2,15 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
-from typing import TypeAlias, TypeVar
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from complementarity.arrays import Booleans, Floats, Integers
-from complementarity.errors import InputError
+from complementarity.errors import InputError, Question
 from complementarity.forecasts import Labels
 
 Marks: TypeAlias = "pd.Series | Booleans"
@@ -22,8 +22,11 @@ YES = "yes y true t ja wahr waar oui vrai sí si verdadero sì vero sim verdadei
 NO = "no n false f nein falsch nee onwaar non faux falso não".split()  # noqa: SIM905
 DASH = "[-–—−]+"
 LETTER = r"[^\W\d_]"
-# No letter or digit at all; a spreadsheet's error in any language; or two initials, as in n/a and k.A.
-EMPTY = rf"[\W_]*|#{LETTER}.*[!?]|#{LETTER}/?{LETTER}|{LETTER}(/|\. ?){LETTER}\.?|na|nan|nat|<na>|null|\\n"
+# No letter, digit, plus or tick; a spreadsheet's error in any language; or two initials, as in n/a and k.A.
+EMPTY = (
+    rf"[^\w+✓✔✗✘]*|_+|#{LETTER}.*[!?]|#{LETTER}/?{LETTER}|{LETTER}(/|\. ?){LETTER}\.?"
+    r"|na|nan|nat|<na>|null|\\n"
+)
 # These stand for a gap too, unless they name a class.
 UNRESOLVED = "none|missing|pending|unresolved|open|tbd|unknown|void|annulled|cancell?ed"
 MISSING = f"{EMPTY}|{UNRESOLVED}"
@@ -31,19 +34,28 @@ NUMBER_LIKE = r"[\W_]*\d[\W\d_eE]*"
 SAMPLE = 1000  # rows that tell what kind of thing a column holds
 
 
-def stop_at(wrong: Marks, column: pd.Series, problem: str) -> None:
-    """Raise for the cells that are wrong, if there are any."""
+def stop_at(
+    wrong: Marks, column: pd.Series, problem: str, choices: Mapping[str, Any] | None = None, remedy: str = ""
+) -> None:
+    """Raise for the cells that are wrong, if there are any. With `choices`, it is a `Question`."""
     rows = (wrong.index[wrong] if isinstance(wrong, pd.Series) else column.index[wrong]).unique()
     if len(rows):
         shown = str(column.loc[rows[:1]].iloc[0]).removesuffix(".0")[:60]
         others = ", ".join(map(str, rows[1:5])) + (" and others" if len(rows) > 5 else "")
         also = f" See also row{'s' * (len(rows) > 2)} {others}." if others else ""
-        raise InputError(f"Column {column.name!r}, row {rows[0]}: {shown!r} {problem}{also}")
+        problem = f"Column {column.name!r}, row {rows[0]}: {shown!r} {problem}{also}"
+        raise Question(problem, choices, remedy) if choices else InputError(problem)
 
 
 def as_text(column: pd.Series) -> pd.Series:
     """Trimmed text, empty where the cell is. The number 7.0 reads as 7, so that formats agree."""
     if column.dtype != TEXT:
+        if column.dtype.kind in "OS" and pd.api.types.infer_dtype(column) in ("bytes", "mixed"):
+            column = column.map(
+                lambda cell: cell.hex() if isinstance(cell, bytes) else cell
+            )  # need not be text
+        if column.dtype.kind in "iu":  # beside gaps, these would pass through floats
+            column = column.astype(TEXT)
         text = column.astype(str).astype(TEXT).mask(column.isna(), "")
         column = text.str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
     return column.fillna("").str.strip()
@@ -84,27 +96,35 @@ def mostly(marks: Marks) -> bool:
     return bool(2 * marks.sum() > len(marks))
 
 
-def spellings(column: pd.Series) -> tuple[Integers, pd.Series]:
-    """Each row's position among the column's distinct texts, which are indexed by their first rows.
+def plain_text(text: str) -> str:
+    """Full-width digits, no-break spaces and split accents become plain, and invisible marks go."""
+    return " ".join(re.sub("[\0\ufeff\u200b\u200e\u200f]", "", unicodedata.normalize("NFKC", text)).split())
 
-    Full-width digits, no-break spaces and split accents become their plain forms.
-    """
+
+def spellings(column: pd.Series) -> tuple[Integers, pd.Series]:
+    """Each row's position among the column's distinct plain texts, which are indexed by their first rows."""
     codes = pd.factorize(as_text(column) if column.dtype == object else column, use_na_sentinel=False)[0]
     text = as_text(column.iloc[first_rows(codes)])
     unusual = text.str.contains(r"[^ -~]|  ")
     if unusual.any():
-        plain = [" ".join(unicodedata.normalize("NFKC", each).split()) for each in text[unusual].tolist()]
         text = text.copy()
-        text[unusual] = np.array([each.strip("\0\ufeff\u200b\u200e\u200f ") for each in plain], dtype=object)
+        text[unusual] = np.array(list(map(plain_text, text[unusual].tolist())), dtype=object)
     return codes, text
 
 
+def matchable(text: pd.Series) -> pd.Series:
+    """What the spellings of one label share, as 01, 1 and 1.0 do, and North and north."""
+    return text.str.lower().str.replace(r"^(-?)0*(\d+)(?:\.0*)?$", r"\1\2", regex=True)
+
+
 def labels(column: pd.Series, any_case: bool = False) -> Labels:
-    """With `any_case`, the commonest spelling of a label stands for all."""
+    """The commonest spelling of a number stands for all. With `any_case`, so does that of a word."""
     codes, text = spellings(column)
-    if any_case:
+    if any_case or text.str.contains(r"^0\d+$|^\d+\.0*$").any():
         usual = text.iloc[np.lexsort((text.argsort().argsort(), -np.bincount(codes)))]
-        text = usual.groupby(usual.str.lower()).transform("first").loc[text.index]
+        same = matchable(usual)
+        same = same if any_case else same.where(same.str.fullmatch(r"-?\d+"), usual)
+        text = usual.groupby(same).transform("first").loc[text.index]
     order = text.argsort().to_numpy()
     names = text.array.take(order)
     is_new = np.append(names[:1] != "", names[1:] != names[:-1]).astype(bool)
@@ -154,9 +174,19 @@ def first_rows(codes: Integers) -> Integers:
     return np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))
 
 
+def is_blank(values: Floats) -> Booleans:
+    """The rows with no value at all."""
+    return np.asarray(np.isnan(values).all(axis=1)) if values.ndim > 1 else np.isnan(values)
+
+
+def central(values: Floats) -> Floats:
+    """One number for each row: of quantiles, the middle one."""
+    return values if values.ndim == 1 else values[:, values.shape[1] // 2]
+
+
 def first_known(codes: Integers, values: Floats, size: int = 0) -> Floats:
     """For each code, and at least `size` of them, the first of its rows' values that is not NaN."""
-    known = np.flatnonzero((codes >= 0) & ~np.isnan(values if values.ndim == 1 else values[:, 0]))[::-1]
+    known = np.flatnonzero((codes >= 0) & ~is_blank(values))[::-1]
     found = np.full(
         (max(size, codes.max(initial=0) + 1) + 1, *values.shape[1:]), np.nan
     )  # the last is for code -1

@@ -6,13 +6,14 @@ Each Series is named after its column, and indexed by the sheet's rows.
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Floats, Integers
-from complementarity.errors import InputError, option
-from complementarity.tables.cells import spaced, stop_at
+from complementarity.errors import Question, option
+from complementarity.tables.cells import central, spaced, stop_at
 from complementarity.tables.columns import forecast_columns
 from complementarity.tables.forms import Arranged
 from complementarity.tables.layout import Layout, find, listed, quoted
@@ -25,7 +26,7 @@ def sides(arranged: Arranged) -> tuple[list[pd.Series], list[pd.Series]]:
     layout, table = arranged.layout, arranged.forecasts
 
     def column(values: Floats, name: str) -> pd.Series:
-        return pd.Series(values, table.row_numbers, name=name, copy=False)
+        return pd.Series(central(values), table.row_numbers, name=name, copy=False)
 
     people = [column(table.human, layout.forecast or listed(layout.human)[0])]
     if not layout.forecast and len(listed(layout.human)) > 1 and (person := table.labels.get("person")):
@@ -40,14 +41,17 @@ def checked(arranged: Arranged, yes_no: bool, current: str, is_audit: bool) -> L
     people, ais = sides(arranged)
     truth = pd.Series(table.truth, table.row_numbers, name=layout.truth)
     assisted = (
-        [] if table.assisted is None else [pd.Series(table.assisted, truth.index, name=layout.assisted)]
+        []
+        if table.assisted is None
+        else [pd.Series(central(table.assisted), truth.index, name=layout.assisted)]
     )
     scores = find(layout.scores, forecast_columns(layout), "scores")
-    if is_audit and not (yes_no or layout.continuous):
+    is_quantity = layout.continuous or bool(table.levels)
+    human = pd.Series(central(table.human), truth.index, name=people[0].name)
+    if is_audit and not (yes_no or is_quantity):
         _check_outcome_codes(truth, people + ais)
     if layout.may_have_codes:
         items = table.labels["item"].codes if "item" in table.labels else None
-        human = people[0] if len(people) == 1 else pd.Series(table.human, truth.index, name=people[0].name)
         for values, beside in [
             (truth, [*ais, human][0]),
             (human, [*ais, truth][0]),
@@ -58,14 +62,23 @@ def checked(arranged: Arranged, yes_no: bool, current: str, is_audit: bool) -> L
         stop_at(
             truth.notna() & ~truth.isin([0, 1]), truth, "is neither yes nor no, as the audited outcomes were."
         )
+        if is_audit and _are_ratings(human):
+            scores += [str(each.name) for each in people + assisted]
         for side, columns in (("human", people + assisted), ("ai", ais)):
-            unknown = [values for values in columns if side == current or values.name not in scores]
+            unknown = [values for values in columns if side == current == "ai" or values.name not in scores]
             scores += [str(each.name) for each in unknown if _are_scores(each, is_audit and side != current)]
     elif is_audit:
         _check_scales([values for values in [truth, *people, *ais, *assisted] if values.name not in scores])
-        if not layout.continuous:
-            _check_not_classes(truth, [pd.Series(table.human, truth.index), *ais])
+        if not is_quantity:
+            _check_not_classes(truth, [human, *ais])
     return replace(layout, scores=list(dict.fromkeys(scores)))
+
+
+def _are_ratings(values: pd.Series) -> bool:
+    """Three or more steps of a short scale, as 1 to 5 or BI-RADS, and not calls with a code among them."""
+    steps = np.unique(values.dropna())
+    is_scale = len(steps) >= 3 and steps[0] >= 0 and steps[-1] <= 10 and np.diff(steps).max() <= 2
+    return bool(is_scale and (steps % 0.25 == 0).all() and (values > 1).sum() > 0.05 * values.count())
 
 
 def _are_scores(values: pd.Series, may_be_scores: bool) -> bool:
@@ -79,12 +92,13 @@ def _are_scores(values: pd.Series, may_be_scores: bool) -> bool:
     percentages = known.between(0, 100).mean() >= 0.95 and (known > 10).mean() >= 0.05
     if may_be_scores and not (slips or percentages):
         return True
-    remedy = (
-        "Correct the cell." if few else f"If it runs from 0 to 100, add {option('percent', values.name)}."
-    )
+    choices = {"It runs from 0 to 100": {"percent": values.name}}
+    if few:
+        choices = {"It stands for an empty cell": {"missing": f"{beyond.iloc[0]:.15g}"}}
     if may_be_scores:
-        remedy += f" If it holds scores on some other scale, add {option('scores', values.name)}."
-    stop_at(outside, values, f"is not a probability from 0 to 1, as a yes/no outcome needs. {remedy}")
+        choices["It holds scores on some other scale"] = {"scores": values.name}
+    problem = "is not a probability from 0 to 1, as a yes/no outcome needs." + " Correct the cell." * few
+    stop_at(outside, values, problem, choices)
     return False
 
 
@@ -96,11 +110,9 @@ def _check_scales(columns: Sequence[pd.Series]) -> None:
         size = values.abs()
         telling = size.max() > (1 if size.count() >= 10 else 10)  # a few rows can differ by chance
         if telling and size.mean() > 10 * max(other.abs().mean() for other in fractions):
-            problem = (
-                f"is on another scale than {quoted(other.name for other in fractions)}, from 0 to 1. If the "
-                f"column runs from 0 to 100, add {option('percent', values.name)}; if not, use one unit."
-            )
-            stop_at(size > 1, values, problem)
+            problem = f"is on another scale than {quoted(other.name for other in fractions)}, from 0 to 1."
+            choices = {"The column runs from 0 to 100": {"percent": values.name}}
+            stop_at(size > 1, values, f"{problem} Use one unit.", choices)
 
 
 def _check_outcome_codes(truth: pd.Series, forecasts: Sequence[pd.Series]) -> None:
@@ -126,11 +138,15 @@ def _check_outcome_codes(truth: pd.Series, forecasts: Sequence[pd.Series]) -> No
         coded = known[(known < 0) | (known > (1 if small else 100))]
         problem = (
             f"is neither 0 nor 1, though the forecasts look like probabilities. The outcomes are "
-            f"{', '.join(f'{code:g}' for code in codes[:8])}. Name the code for yes with "
-            f"{option('positive')}, and any code for an open outcome with {option('missing')}; or add "
-            f"{option('continuous', True)} if the outcome is a quantity."
+            f"{', '.join(f'{code:g}' for code in codes[:8])}."
         )
-        stop_at(coded.notna(), truth, problem)
+        choices: dict[str, Any] = {f"{code:g} means yes": {"positive": f"{code:g}"} for code in codes[::-1]}
+        if len(codes) > 2:
+            choices = {
+                f"{code:g} is an open outcome": {"missing": f"{code:g}"} for code in coded.unique()[:5]
+            }
+        choices["The outcome is a quantity"] = {"continuous": True}
+        stop_at(coded.notna(), truth, problem, choices)
 
 
 def _check_not_classes(truth: pd.Series, forecasts: Sequence[pd.Series]) -> None:
@@ -140,10 +156,11 @@ def _check_not_classes(truth: pd.Series, forecasts: Sequence[pd.Series]) -> None
     hits = max(((values == truth) & (truth > 1)).sum() for values in forecasts) / max((truth > 1).sum(), 1)
     few = max(values.max() for values in (truth, *forecasts)) <= FEW_CLASSES and truth.min() <= 1
     if 2 < truth.nunique() <= truth.count() / 2 and (few or hits > 0.5):
-        raise InputError(
+        raise Question(
             f"The outcomes in {truth.name!r} and the forecasts are whole numbers from {truth.min():g} to "
-            f"{truth.max():g}. Are they classes, or amounts such as counts and ratings? "
-            f"Add {option('classes', True)} or {option('continuous', True)}."
+            f"{truth.max():g}. Are they classes, amounts such as counts, or grades?",
+            {"Classes": {"classes": True}, "Amounts": {"continuous": True}, "Grades": {"ordinal": True}},
+            f"Add {option('classes', True)} or {option('continuous', True)} or {option('ordinal', True)}.",
         )
 
 
@@ -177,7 +194,8 @@ def _check_missing_codes(values: pd.Series, beside: pd.Series, items: Integers |
 def check_new_codes(values: pd.Series, low: float, high: float) -> None:
     """New rows may be too few to show a code up, but the audited range does."""
     for code in (values.min(), values.max()):
-        if _is_nines(code) and (code < 0 <= low or abs(code) > 2 * max(abs(low), abs(high))):
+        is_negative = code < 0 <= low and (code % 1 == 0 or _is_nines(code))
+        if is_negative or (_is_nines(code) and abs(code) > 2 * max(abs(low), abs(high))):
             _stop_at_code(values, code)
 
 
@@ -187,8 +205,10 @@ def _is_nines(number: float) -> bool:
 
 
 def _stop_at_code(values: pd.Series, code: float) -> None:
-    problem = (
-        f"lies far from all other values, and looks like a code. If it stands for an empty cell, add "
-        f"{option('missing', f'{code:.15g}')}; if it is a true value, add {option('missing', '')}."
+    choices = {
+        "It stands for an empty cell": {"missing": f"{code:.15g}"},
+        "It is a true value": {"missing": ""},
+    }
+    stop_at(
+        values.to_numpy() == code, values, "lies far from all other values, and looks like a code.", choices
     )
-    stop_at(values.to_numpy() == code, values, problem)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from complementarity.arrays import Floats
 from complementarity.classes import ROUNDING
-from complementarity.errors import InputError, option
+from complementarity.errors import InputError, Question, option
 from complementarity.tables.cells import (
     EMPTY,
     NO,
@@ -17,6 +17,7 @@ from complementarity.tables.cells import (
     SAMPLE,
     UNRESOLVED,
     YES,
+    as_text,
     fits,
     is_gap,
     mostly,
@@ -26,11 +27,27 @@ from complementarity.tables.cells import (
     stop_at,
 )
 from complementarity.tables.layout import CALL, FORECAST, Layout, find, key, listed, only, quoted
-from complementarity.tables.limits import MAX_CELLS, MAX_CLASSES, at_most
-from complementarity.tables.numbers import read_numbers
+from complementarity.tables.limits import MAX_CELLS, MAX_CLASSES, MAX_GRADES, at_most
+from complementarity.tables.numbers import read_numbers, sampled_numbers
 
-POSITIVE = [*YES, "1", "won", "win", "pass", "passed", "success", "positive", "pos", "present"]
-NEGATIVE = [*NO, "0", "lost", "loss", "lose", "fail", "failed", "failure", "negative", "neg", "absent"]
+POSITIVE = [*YES, "1", "+", "✓", "✔", "won", "win", "pass", "passed", "success", "positive", "pos", "present"]
+NEGATIVE = [
+    *NO,
+    "0",
+    "-",
+    "−",
+    "✗",
+    "✘",
+    "lost",
+    "loss",
+    "lose",
+    "fail",
+    "failed",
+    "failure",
+    "negative",
+    "neg",
+    "absent",
+]
 
 
 def label_counts(column: pd.Series) -> pd.Series:
@@ -52,7 +69,8 @@ def holds_words(column: pd.Series) -> bool:
     """Whether a column holds labels that are neither numbers nor plain yes and no."""
     text = sample(column)
     words = ~fits(text, rf"([a-z]{{3}} )?{NUMBER_LIKE}( [a-z]{{3}})?")
-    return mostly(words) and not text[words].isin(YES + NO).all()
+    are_three = len(set(text) & set("yntf")) == 3  # T, F and N are not two answers
+    return mostly(words) and (are_three or not text[words].isin(YES + NO).all())
 
 
 def possible_classes(truth: pd.Series) -> list[str]:
@@ -87,11 +105,7 @@ def probability_columns(cells: pd.DataFrame, classes: Sequence[str]) -> dict[str
 
 
 def _add_up(columns: pd.DataFrame) -> bool:
-    try:
-        read, _ = read_numbers(dict(spaced(columns).items()))
-    except InputError:
-        return False
-    sums = pd.concat([each.values for each in read.values()], axis="columns").sum(axis="columns")
+    sums = sampled_numbers(columns).sum(axis="columns", skipna=True)
     sums = sums[sums > 0]
     return any(((sums / whole - 1).abs() <= ROUNDING).mean() > 0.9 for whole in (1, 100))
 
@@ -109,6 +123,14 @@ def settled_classes(
     counts = label_counts(truth)
     if counts.empty:
         raise InputError(f"The column {truth.name!r} holds no outcome to take the classes from.")
+    if words and (gap := _forecast_gap(truth, calls)):
+        names = sorted([*counts.index, gap], key=str.lower)
+        if len(names) == 2:
+            return yes_last(names, layout.positive, str(truth.name))
+        raise Question(
+            f"The outcome {gap!r} in {truth.name!r} usually stands for a gap, but here it is also forecast.",
+            {"It is a class": {"classes": names}, "It stands for an empty cell": {"missing": gap}},
+        )
     forecast = [name for columns in spread for name in columns]
     forecast += [
         name for call in calls if _holds_labels(call, counts.index) for name in label_counts(call).index
@@ -132,12 +154,64 @@ def settled_classes(
     _check_spelt_alike(counts, [call for call in calls if holds_words(call)])
     if len(names) < 2 or numeric or layout.positive is not None:
         beside = f"{numeric[0].name!r} holds no such labels" if numeric else "two are needed for yes and no"
-        remedy = (
-            f"Correct it or, if it stands for an open outcome, add {option('missing', counts.index[-1])}."
-        )
-        problem = f"is the rarest of the outcomes {quoted(counts.index, 8)}, but {beside}. {remedy}"
-        stop_at(positions(truth, counts.index.tolist()) == len(counts) - 1, truth, problem)
+        problem = f"is the rarest of the outcomes {quoted(counts.index, 8)}, but {beside}. Correct it."
+        choices = {"It stands for an open outcome": {"missing": counts.index[-1]}}
+        stop_at(positions(truth, counts.index.tolist()) == len(counts) - 1, truth, problem, choices)
     return sorted(names, key=lambda name: (name.zfill(20) if name.isdecimal() else name).lower())
+
+
+def _forecast_gap(truth: pd.Series, calls: Sequence[pd.Series]) -> str | None:
+    """An outcome such as NA that forecasts foresee, as they would a class and not a gap."""
+    outcomes = as_text(spaced(truth))
+    for gap in outcomes[is_gap(outcomes, EMPTY) & (outcomes != "")].unique():
+        rows = (outcomes == gap).to_numpy(bool)
+        said = [(as_text(spaced(call)) == gap).to_numpy(bool) for call in calls]
+        are_bare = all((each == rows).all() for each in said) and outcomes.nunique() > 2
+        if not are_bare and any(each[rows].sum() >= 3 and each[rows].mean() > each.mean() for each in said):
+            return str(gap)
+    return None
+
+
+def grades(layout: Layout, truth: pd.Series, calls: Sequence[pd.Series]) -> list[str]:
+    """Ascending: the outcomes, and any whole grade among or next to them that is only forecast."""
+    if layout.class_names:
+        return (
+            sorted(layout.class_names, key=float) if are_numbers(layout.class_names) else layout.class_names
+        )
+    if holds_words(truth):
+        raise Question(
+            f"The grades in {truth.name!r} are words: {quoted(label_counts(truth).index)}.",
+            {
+                "These grades, from the lowest up": {"classes": [...]},
+                "They have no order": {"ordinal": False},
+            },
+            f"Name them from the lowest up with {option('classes', [..., ...])}.",
+        )
+    columns = {str(each.name): each for each in (truth, *calls)}
+    read, _ = read_numbers(columns, layout.decimal)
+    codes = pd.to_numeric(pd.Series(listed(layout.missing)), errors="coerce")
+    outcomes, *others = (each.values[~each.values.isin(codes)].dropna() for each in read.values())
+    near = [each[(each % 1 == 0) & each.between(outcomes.min() - 1, outcomes.max() + 1)] for each in others]
+    found = np.unique(np.concatenate([outcomes, *near]))
+    if not 2 <= len(found) <= MAX_GRADES:
+        raise InputError(
+            f"{option('ordinal')} takes 2 to {MAX_GRADES} grades, but {truth.name!r} has {len(found)}."
+        )
+    return [f"{grade:.15g}" for grade in found]
+
+
+def are_numbers(names: Sequence[str]) -> bool:
+    return all(re.fullmatch(r"-?\d+(\.\d+)?", name) for name in names)
+
+
+def grade_positions(values: pd.Series, classes: Sequence[str], is_outcome: bool) -> pd.Series:
+    """A forecast between two grades, as a judge's mean is, has a position between theirs."""
+    scale = np.array(classes, float)
+    fitting = values.isin(scale) if is_outcome else values.between(scale[0] - 1, scale[-1] + 1)
+    if (wrong := values.notna() & ~fitting).any():
+        choices = {"It stands for an empty cell": {"missing": f"{values[wrong].iloc[0]:.15g}"}}
+        stop_at(wrong, values, f"is none of the grades {quoted(classes, 12)}. Correct it.", choices)
+    return pd.Series(np.interp(values, scale, range(len(scale))), values.index, name=values.name)
 
 
 def _check_spelt_alike(outcomes: pd.Series, calls: Sequence[pd.Series]) -> None:
@@ -177,8 +251,11 @@ def yes_last(pair: Sequence[str], positive: str | None, column: str) -> list[str
         is_obvious = denied or (yes.lower() in POSITIVE and no.lower() in NEGATIVE)
         if yes == given or (is_obvious and not given):
             return [no, yes]
-    choices = " or ".join(option("positive", name) for name in pair)
-    raise InputError(f"The outcomes in {column!r} are {quoted(pair)}. Which one means yes? Add {choices}.")
+    raise Question(
+        f"The outcomes in {column!r} are {quoted(pair)}. Which one means yes?",
+        {name: {"positive": name} for name in pair},
+        f"Add {' or '.join(option('positive', name) for name in pair)}.",
+    )
 
 
 def positions(column: pd.Series, classes: Sequence[str]) -> Floats:
@@ -236,11 +313,9 @@ def confidences(
 
 def takes_confidence(forecast: pd.Series, confidence: pd.Series, truth: pd.Series) -> bool:
     """Whether a forecast is a label, and its confidence a share or a percentage and not a rating."""
-    try:
-        values = read_numbers({"": spaced(confidence)})[0][""].values
-    except InputError:
-        return False
+    text = sample(confidence)
+    values = sampled_numbers(text[fits(text, r"[\d.,% e-]+")].to_frame()).iloc[:, 0]
     classes = possible_classes(truth)
     is_label = bool(classes) and len(classes) <= MAX_CLASSES and (holds_words(truth) or len(classes) <= 20)
     is_label = is_label and not sample(forecast).str.contains(r"^\d*[.,]\d*[1-9]|%").any()
-    return is_label and bool(values.count()) and not 1 < values.max() <= 10
+    return is_label and mostly(fits(text, NUMBER_LIKE)) and not 1 < values.max() <= 10

@@ -7,9 +7,8 @@ import pandas as pd
 
 from complementarity.arrays import Booleans, Floats
 from complementarity.errors import InputError
-from complementarity.forecasts import is_missing
 from complementarity.ledger import Ledger
-from complementarity.tables.cells import NUMBER_LIKE, SAMPLE, as_text, fits, is_gap, mostly, sample
+from complementarity.tables.cells import NUMBER_LIKE, SAMPLE, as_text, fits, is_blank, is_gap, mostly, sample
 from complementarity.tables.layout import key, quoted
 
 TOTAL = "row of totals"
@@ -32,7 +31,7 @@ def data_rows(cells: pd.DataFrame, ledger: Ledger) -> pd.DataFrame:
     cells = cells.drop(empty) if len(empty) else cells
     for reason, find in (("repeated header", _headers), ("note or units", _notes), (TOTAL, _named_totals)):
         if len(cells) and (rows := find(cells)):
-            ledger.count(reason, len(rows))
+            ledger.leave_out(reason, sorted(rows))
             cells = cells.drop(rows)
     if cells.empty:
         raise InputError(f"The table has no rows below its header, {quoted(cells.columns)}.")
@@ -86,15 +85,17 @@ def _named_totals(cells: pd.DataFrame) -> list[int]:
 
 
 def not_data(
-    columns: Mapping[str, Floats], others: pd.DataFrame | None, ledger: Ledger, keep_bare: bool
+    columns: Mapping[str, Floats], others: pd.DataFrame, ledger: Ledger, keep_bare: bool, has_totals: bool
 ) -> Booleans:
     """The totals and, unless `keep_bare`, the rows with no outcome or forecast at all, such as headings.
 
-    `others` has the columns of labels. It is None for classes, which have no totals.
+    `others` has the columns of labels.
     """
-    bare = np.all([is_missing(values) for values in columns.values()], axis=0)
+    bare = np.all([is_blank(values) for values in columns.values()], axis=0)
     reasons = {"no outcome or forecast": bare & (not keep_bare and not bare.all())}
-    return ~ledger.keep(reasons if others is None else reasons | {TOTAL: _totals(columns, others)})
+    return ~ledger.keep(
+        reasons | ({TOTAL: _totals(columns, others)} if has_totals else {}), rows=others.index
+    )
 
 
 def _totals(columns: Mapping[str, Floats], others: pd.DataFrame) -> Booleans:

@@ -9,9 +9,11 @@ from typing import NoReturn
 import numpy as np
 import pandas as pd
 
-from complementarity.errors import InputError, option
-from complementarity.periods import is_date
-from complementarity.tables.cells import NO, NUMBER_LIKE, YES, as_text, fits, mostly, sample, spaced
+from complementarity.dates import is_date
+from complementarity.errors import InputError, Question, option
+from complementarity.tables.cells import NO, NUMBER_LIKE, YES, as_text, fits, mostly, sample
+from complementarity.tables.classes import holds_words
+from complementarity.tables.derived import without_derived
 from complementarity.tables.layout import (
     Layout,
     Names,
@@ -26,9 +28,8 @@ from complementarity.tables.layout import (
     quoted,
     require,
 )
-from complementarity.tables.numbers import read_numbers
 
-Spread = Mapping[str, Mapping[str, str]]  # forecasts with a column for each class: by stem, then by class
+Spread = Mapping[str, Mapping[str, str]]  # forecasts in several columns: by stem, then by class or level
 
 
 def with_truth(layout: Layout, columns: Sequence[str]) -> Layout:
@@ -42,6 +43,17 @@ def with_truth(layout: Layout, columns: Sequence[str]) -> Layout:
     return replace(layout, truth=only(require("truth", layout, columns)))
 
 
+def with_steps(layout: Layout) -> Layout:
+    """The last step is today's forecast, and the others are inputs."""
+    if not (steps := listed(layout.steps)):
+        return layout
+    if len(set(map(key, steps))) < max(len(steps), 2):
+        raise InputError(f"{option('steps')} takes two or more different forecasts, not {quoted(steps)}.")
+    if layout.human and list(map(key, listed(layout.human))) != [key(steps[-1])]:
+        raise InputError(f"The last of {option('steps')} is today's forecast. Leave out {option('human')}.")
+    return replace(layout, human=steps[-1], ai=[*steps[:-1], *listed(layout.ai)])
+
+
 def _stop_at_periods_across(columns: Sequence[str]) -> NoReturn:
     raise InputError(
         f"The columns {quoted(columns, 4)} seem to hold an outcome for each of several periods. Reshape the "
@@ -51,8 +63,11 @@ def _stop_at_periods_across(columns: Sequence[str]) -> NoReturn:
     )
 
 
-def with_forecasts(layout: Layout, cells: pd.DataFrame, classes: Sequence[str], spread: Spread) -> Layout:
-    """The layout with its columns of forecasts settled. One with a column for each class goes by its stem."""
+def with_forecasts(
+    layout: Layout, cells: pd.DataFrame, classes: Sequence[str], by_class: Spread, by_level: Spread
+) -> Layout:
+    """The layout with its columns of forecasts settled. One in several columns goes by its stem."""
+    spread = {**by_class, **by_level}
     stems = {column: stem for stem, columns in spread.items() for column in columns.values()}
     columns = list(dict.fromkeys(stems.get(name, name) for name in cells.columns))
 
@@ -73,9 +88,9 @@ def with_forecasts(layout: Layout, cells: pd.DataFrame, classes: Sequence[str], 
         known = fits(text, NUMBER_LIKE) | text.isin([*YES, *NO, *map(str.lower, classes)])
         return text.empty or mostly(known)
 
-    no_ai = layout.ai is not None and not listed(layout.ai)
     assisted = only(find(by_stem(layout.assisted), columns, "assisted"))
     layout = replace(layout, human=by_stem(layout.human), ai=by_stem(layout.ai), assisted=assisted)
+    layout = replace(layout, issued=[name for name in listed(layout.issued) if name in columns])
     forecast = by_stem(layout.forecast)
     layout = replace(layout, forecast=None if forecast is None else only(forecast))
     side_by_side = obvious("human", columns) or (layout.human and all_in(layout.human, columns))
@@ -83,9 +98,10 @@ def with_forecasts(layout: Layout, cells: pd.DataFrame, classes: Sequence[str], 
         if forecaster := choose("forecaster", layout, columns):
             return replace(layout, forecast=only(forecast), forecaster=forecaster)
         if layout.forecast:
-            raise InputError(
-                f"{option('forecast')} needs the column that says who made each forecast: "
-                f"{option('forecaster', ...)}."
+            raise Question(
+                f"{option('forecast')} needs the column that says who made each forecast:",
+                {name: {"forecaster": name} for name in columns if name not in layout.named()},
+                f"{option('forecaster', ...)}.",
             )
     layout = replace(layout, human=require("human", layout, columns), forecast="")
     if layout.ai is None or "*" in "".join(listed(layout.ai)):
@@ -94,10 +110,12 @@ def with_forecasts(layout: Layout, cells: pd.DataFrame, classes: Sequence[str], 
         ai = [name for name in named if holds_forecasts(name)]
         if not ai and obvious("forecaster", columns):
             ai = obvious("forecast", [name for name in columns if name not in layout.named()])
-        if layout.truth and not spread and len(ai) > 1:
-            ai = _without_errors(ai, layout, cells)
-        layout = replace(layout, ai=ai or [name for name in named if not obvious("forecaster", [name])] or "")
-    layout = replace(layout, ai=[] if no_ai else require("ai", layout, columns))
+        if not ai and layout.ai is None:  # as statsforecast names a model's columns after it
+            ai = [name for name in by_level if name not in [*layout.named(), "combined"]]
+        if layout.truth and not holds_words(cells[layout.truth]):
+            ai = without_derived(ai, layout, cells)
+        layout = replace(layout, ai=ai or [name for name in named if layout.ai])
+    layout = replace(layout, ai=find(layout.ai, columns, "ai"))
     _check_roles(layout, columns)
     return layout
 
@@ -124,49 +142,10 @@ def _check_roles(layout: Layout, columns: Sequence[str]) -> None:
                 _stop_at_periods_across([str(layout.truth), sibling])
 
 
-def _without_errors(ai: Sequence[str], layout: Layout, cells: pd.DataFrame) -> list[str]:
-    """The columns that are forecasts, and not some measure of another forecast's error or spread."""
-    rows = spaced(cells)
-    values = {}
-    for name in [str(layout.truth), *listed(layout.human)[:1], *ai]:
-        try:
-            values[name] = read_numbers({name: rows[name]}, layout.decimal, usual="point")[0][name].values
-        except InputError:  # said when the whole column is read
-            values[name] = pd.Series(np.nan, rows.index)
-    table = pd.DataFrame(values).replace([np.inf, -np.inf], np.nan)
-    truth = table.pop(layout.truth)
-    miss = table.sub(truth, axis="index")
-    errors = [miss, miss / table, miss.div(truth, axis="index"), miss / table.add(truth, axis="index")]
-    errors += [error.abs() for error in errors]
-    own = _standard_ranks(table)
-    with_errors = np.max([np.abs(own.T @ _standard_ranks(error)) for error in errors], axis=0)
-    np.fill_diagonal(with_errors, 0)
-    with_truth = np.abs(own.T @ _standard_ranks(truth.to_frame()))
-    # A forecast follows the outcome more than its error does, which tells the two apart.
-    follows = (with_errors > 0.97) & (with_errors > with_truth) & (with_truth < with_truth.T)
-    leaks = table.columns[follows.any(axis=1)] if truth.count() >= 20 else []
-    size = table.abs().median()
-
-    def describes(name: str, other: str) -> bool:
-        """As `model_variance` does `model`: its name says so, and it is nowhere near that forecast."""
-        if not key(name).startswith(f"{key(other)}_"):
-            return False
-        return table[other].min() >= 0 and size[other] > 1 and not 0.5 < size[name] / size[other] < 2
-
-    return [name for name in ai if name not in leaks and not any(describes(name, other) for other in ai)]
-
-
-def _standard_ranks(table: pd.DataFrame) -> np.ndarray:
-    """Columns whose inner products are Spearman correlations."""
-    ranks = table.rank()
-    centred = (ranks - ranks.mean()).fillna(0).to_numpy()
-    return centred / np.maximum(np.linalg.norm(centred, axis=0), 1e-9)
-
-
 def forecast_columns(layout: Layout) -> list[str]:
     """Of a settled layout."""
     sides = [layout.forecast] if layout.forecast else [*listed(layout.human), *listed(layout.ai)]
-    return [*sides, *listed(layout.assisted)]
+    return [*sides, *listed(layout.assisted), *listed(layout.issued)]
 
 
 def is_unresolved(cells: pd.DataFrame, truth: str) -> np.ndarray:

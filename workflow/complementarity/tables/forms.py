@@ -5,6 +5,7 @@ AI by row:  a `human` and an `ai` column, and a column that names the row's AI
 long:       one `forecast` column, and a column that names the row's person or AI
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,11 +13,20 @@ import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Floats, Integers
-from complementarity.errors import InputError, option
-from complementarity.forecasts import Forecasts, Labels, is_missing
+from complementarity.errors import InputError, Question, option
+from complementarity.forecasts import Forecasts, Labels
 from complementarity.ledger import Ledger
-from complementarity.tables.cells import clashes, crossed, first_known, first_rows, groups, labels, stop_at
-from complementarity.tables.layout import Layout, find, key, listed, obvious, quoted, require
+from complementarity.tables.cells import (
+    clashes,
+    crossed,
+    first_known,
+    first_rows,
+    groups,
+    is_blank,
+    labels,
+    stop_at,
+)
+from complementarity.tables.layout import Layout, choose, find, key, listed, obvious, quoted, require
 from complementarity.tables.limits import MAX_AIS, MAX_CELLS, at_most
 
 
@@ -31,6 +41,7 @@ class Arranged:
         positions: The row of `forecasts` that each of them went into.
         others: Forecasters of the long form who are neither people nor AIs.
         named: In a table with one AI a row, the AI that stands beside each human forecast.
+        people: In the long form, the forecasters who are people.
     """
 
     layout: Layout
@@ -39,6 +50,7 @@ class Arranged:
     positions: Integers
     others: Sequence[str] = ()
     named: Labels | None = None
+    people: Sequence[str] = ()
 
     def merged(self, group: Integers, **changes: object) -> "Arranged":
         """One row for each group. Groups are numbered in order of appearance."""
@@ -66,23 +78,27 @@ def arrange(
         tuple(layout.class_names) if len(layout.class_names) > 2 else (),
         values[layout.assisted] if layout.assisted else None,
         cells.index.to_numpy(),
+        is_ordinal=layout.ordinal and len(layout.class_names) > 2,
+        issued=values[issued[0]] if (issued := listed(layout.issued)) else None,
     )
     if not layout.forecast:
         layout, table = _with_forecaster(layout, cells, table)
     if names := listed(layout.forecaster):
         who = _named_in(cells, names)
-        unnamed = (who.codes < 0) & ~is_missing(table.only_ai)
+        unnamed = (who.codes < 0) & ~is_blank(table.only_ai)
         stop_at(unnamed, cells[names[0]], "does not say who made the forecast. Fill it in.")
         table = _labelled(table, forecaster=who)
     if layout.forecast:
         arranged = _long(layout, cells, table)
     else:
         table = _stacked(table, {name: values[name] for name in people}) if len(people) > 1 else table
+        if len(issued) > 1:
+            table = replace(table, issued=np.concatenate([values[name] for name in issued]))
         arranged = Arranged(
             layout, table, table.row_numbers, np.arange(len(table)), named=table.labels.get("forecaster")
         )
     if layout.people == "mean":
-        arranged = _averaged(arranged, ledger)
+        arranged = _averaged(arranged, list(cells.columns), ledger)
     if "forecaster" in arranged.forecasts.labels:
         arranged = _lined_up(arranged)
     at_most(MAX_AIS, len(arranged.forecasts.ai), "AIs")
@@ -99,7 +115,7 @@ def _named_in(cells: pd.DataFrame, names: Sequence[str]) -> Labels:
 
 def _value_codes(values: Floats) -> Integers:
     """Equal for equal forecasts, whatever order their parts were added up in."""
-    flat = values if values.ndim == 1 else values @ np.sqrt(np.arange(2, values.shape[1] + 2))
+    flat = values if values.ndim == 1 else np.nan_to_num(values) @ np.sqrt(np.arange(2, values.shape[1] + 2))
     return pd.factorize(flat.astype(np.float32))[0]
 
 
@@ -153,9 +169,13 @@ def _with_forecaster(layout: Layout, cells: pd.DataFrame, table: Forecasts) -> t
             return replace(layout, forecaster=names if human > ai and len(table.ai) == 1 else []), table
     if len(table.ai) > 1:
         return replace(layout, forecaster=[]), table
-    raise InputError(
-        f"Does the column {names[0]!r} name the AI of each row? If so, add {option('forecaster', names[0])}. "
-        f"If it names people, add {option('person', names[0])}; and if neither, {option('forecaster', '')}."
+    raise Question(
+        f"What does the column {names[0]!r} name?",
+        {
+            "It names the AI of each row": {"forecaster": names[0]},
+            "It names people": {"person": names[0], "forecaster": ""},
+            "It names neither": {"forecaster": ""},
+        },
     )
 
 
@@ -177,22 +197,21 @@ def _stacked(table: Forecasts, people: Mapping[str, Floats]) -> Forecasts:
 
 def _long(layout: Layout, cells: pd.DataFrame, table: Forecasts) -> Arranged:
     if "item" not in table.labels:
-        raise InputError(
-            f"A table with one forecast a row needs the column that names each item: {option('item', ...)}."
-        )
+        _ask_for_item("A table with one forecast a row", layout, list(cells.columns))
     who, forecast = table.labels["forecaster"], table.human
     names = who.names.tolist()
-    people = require("human", layout, names, "forecaster")
+    people = choose("human", layout, names, "forecaster")
+    if not people and layout.human is None:  # a hub's teams go by names such as Lab-humanjudgment
+        people = [name for name in names if re.search("(?i)human|crowd", name) and name not in layout.named()]
+    people = people or require("human", layout, names, "forecaster")
     ais = find(layout.ai, names, "ai", "forecaster") if layout.ai is not None else names
     ais = [name for name in ais if name not in people]
     strangers = sorted(set(ais) - set(obvious("ai", ais)))
     if strangers and len(ais) > 1 and not (layout.ai or layout.human):
-        raise InputError(
-            f"Are {quoted(strangers)} people or AIs? Name them with {option('human')} and {option('ai')}."
-        )
-    if not ais and layout.ai is None:
-        raise InputError(
-            f"None of the forecasters {quoted(names)} is left to be the AI. Name it with {option('ai')}."
+        raise Question(
+            f"Are {quoted(strangers)} people or AIs?",
+            {"They are AIs": {"human": people}, "They are people": {"human": [*people, *strangers]}},
+            f"Name them with {option('human')} and {option('ai')}.",
         )
     at_most(MAX_AIS, len(ais), "AIs")
     is_human, is_ai = (np.isin(who.codes, who.names.get_indexer(side)) for side in (people, ais))
@@ -213,15 +232,20 @@ def _long(layout: Layout, cells: pd.DataFrame, table: Forecasts) -> Arranged:
     person = {"person": who} if len(people) > 1 and not layout.person else {}
     table = _labelled(replace(table, truth=truth, ai=ai), **person).without("forecaster").take(is_human)
     others = [name for name in names if name not in people + ais]
-    return Arranged(replace(layout, ai=ais), table, table.row_numbers, np.arange(len(table)), others)
+    return Arranged(
+        replace(layout, ai=ais), table, table.row_numbers, np.arange(len(table)), others, people=people
+    )
 
 
-def _averaged(arranged: Arranged, ledger: Ledger) -> Arranged:
+def _ask_for_item(subject: str, layout: Layout, columns: Sequence[str]) -> None:
+    choices = {name: {"item": name} for name in columns if name not in layout.named()}
+    raise Question(f"{subject} needs the column that names each item:", choices, f"{option('item', ...)}.")
+
+
+def _averaged(arranged: Arranged, columns: Sequence[str], ledger: Ledger) -> Arranged:
     table = arranged.forecasts
     if "item" not in table.labels:
-        raise InputError(
-            f"{option('people', 'mean')} needs the column that names each item: {option('item', ...)}."
-        )
+        _ask_for_item(option("people", "mean"), arranged.layout, columns)
     who = [table.labels["forecaster"].codes] if "forecaster" in table.labels else []
     group = groups(_occasions(table, arranged.layout), *who)
 
@@ -229,8 +253,8 @@ def _averaged(arranged: Arranged, ledger: Ledger) -> Arranged:
         return pd.DataFrame(values).groupby(group).mean().to_numpy().reshape(-1, *values.shape[1:])
 
     human = mean(table.human)
-    gaps = is_missing(table.human) & ~is_missing(human)[group]
-    ledger.count("a person's empty forecast, in a mean of others", gaps.sum())
+    gaps = is_blank(table.human) & ~is_blank(human)[group]
+    ledger.leave_out("a person's empty forecast, in a mean of others", table.row_numbers[gaps])
     return replace(
         arranged, layout=replace(arranged.layout, person=""), forecasts=table.without("person")
     ).merged(

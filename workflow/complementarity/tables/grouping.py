@@ -9,13 +9,17 @@ import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Floats
-from complementarity.errors import InputError, option
+from complementarity.dates import unit_of
+from complementarity.errors import InputError, Question, option
 from complementarity.forecasts import Labels
 from complementarity.tables import timing
-from complementarity.tables.cells import as_text, clashes, crossed, labels, paired, sample
+from complementarity.tables.cells import as_text, clashes, crossed, labels, paired, sample, spaced
 from complementarity.tables.layout import Layout, choose, find, key, listed, obvious, only, quoted
+from complementarity.tables.schema import Schema
+from complementarity.tables.time_columns import is_named_as_time, with_time
 
 MOST_CANDIDATES = 8  # columns that are tried, alone and in twos and threes, as the series
+FEW_PERIODS = 8  # fewer may as well be the dates of some exports
 
 
 class Grouping:
@@ -25,13 +29,15 @@ class Grouping:
         layout: Settled, but for the column that names each row's AI.
         labels: By role.
         step: The length of a period: in days, if periods are dates.
+        strays: The rows whose date cannot be right. They have no time.
     """
 
     def __init__(
-        self, layout: Layout, cells: pd.DataFrame, free: Sequence[str], truth: Floats, step: float | None
+        self, layout: Layout, cells: pd.DataFrame, free: Sequence[str], truth: Floats, audited: Schema | None
     ) -> None:
-        """`free` are the columns that hold no outcome or forecast. `step` is found if it is not known."""
-        self.layout, self.step = layout, step
+        """`free` are the columns that hold no outcome or forecast. New rows come with the audited schema."""
+        self.layout, self.step, self._is_audit = layout, audited.step if audited else None, not audited
+        self.strays = cells.index[:0]
         self.labels: dict[str, Labels] = {}
         self._cells, self._free, self._truth, self._asked = cells, free, truth, layout
         self._read: dict[tuple[str, bool], Labels] = {}
@@ -88,18 +94,16 @@ class Grouping:
     def _read_time(self) -> None:
         taken = [*listed(self.layout.person), *listed(self._asked.series), *listed(self._asked.segment)]
         free = [name for name in self._free if name not in taken]
-        self.layout = layout = timing.with_time(self.layout, self._cells, free, ~np.isnan(self._truth))
-        order, unasked, days = layout.dates, self._asked.time is None, None
-        if layout.time:
-            self.labels["time"], order = timing.read_time(self._cells[listed(layout.time)], order, unasked)
-            self.step = self.step or timing.period_length(self.labels["time"])
-            days = self.step if self.labels["time"].names.dtype.kind == "M" else None
-        if layout.horizon:
-            self.labels["horizon"] = timing.read_horizon(self._cells[layout.horizon], days)
-        elif layout.origin and not timing.is_shifted(layout):
-            origin, order = timing.read_time(self._cells[[layout.origin]], order, unasked)
-            self.labels["horizon"] = timing.horizon_between(origin, self.labels["time"], self.step)
-        self.layout = replace(layout, dates=order)
+        layout = with_time(self.layout, self._cells, free, self._truth)
+        found = timing.read_timing(layout, self._cells, self.step, unasked=self._asked.time is None)
+        self.layout, self.step = found.layout, found.step
+        self.labels |= found.labels
+        if self._is_audit and (time := self.labels.get("time")) is not None:
+            astray = timing.strays(time, ~np.isnan(self._truth))
+            self.strays = self._cells.index[astray]
+            self.labels["time"] = Labels(np.where(astray, -1, time.codes), time.names).take(
+                np.arange(len(astray))
+            )
 
     def _fix_outcomes(self, names: Sequence[str], *roles: str) -> bool:
         """Whether rows that agree in these columns and labels agree in their outcome."""
@@ -117,45 +121,85 @@ class Grouping:
     def _find_series(self) -> None:
         layout = self.layout
         series = find(layout.series, list(self._cells.columns), "series")
+        doubtful = None
         if layout.series is None and layout.time:
-            series = self._evident_series()
+            series, doubtful = self._evident_series()
         self.layout = layout = replace(layout, series=series)
+        self._check_time(series)
+        if doubtful:
+            raise Question(
+                f"Rows that share {quoted(doubtful)} seem to be a series, which is forecast again and again.",
+                {"They are": {"series": doubtful}, "They are not": {"series": ""}},
+            )
         if not (layout.time and layout.horizon and self.labels["horizon"].names.dtype.kind in "if"):
             return
         # If the outcome changes with the horizon, the dates are those on which the forecasts were made.
         is_open = self._asked.origin is None and not layout.origin and not self._fix_outcomes(series, "time")
         if is_open and self._fix_outcomes(series, "time", "horizon"):
             self.layout = replace(layout, origin=listed(layout.time)[0])
-        if timing.is_shifted(self.layout):
-            self.labels["time"] = timing.target_periods(
-                self.labels["time"], self.labels["horizon"], self.step
+            time, horizon = self.labels["time"], self.labels["horizon"]
+            self.labels["time"] = timing.target_periods(time, horizon, self.step)
+
+    def _check_time(self, series: Sequence[str]) -> None:
+        """Dates are the time unasked if they are so named and make a history, or if series fill them."""
+        if not (self._is_audit and self._asked.time is None and self.layout.time):
+            return
+        periods = len(self.labels["time"])
+        is_history = periods >= FEW_PERIODS or len(self._cells) < 10 * periods
+        is_history |= unit_of(listed(self.layout.time)[-1]) is not None  # as `week` says more than `date`
+        is_panel = series and self._is_dense(series) and self._fix_outcomes(series, "time", "horizon")
+        if not (is_panel or (is_named_as_time(self.layout) and is_history)):
+            raise Question(
+                f"Does {quoted(listed(self.layout.time))} hold the period that was forecast?",
+                {"It does": {"time": self.layout.time}, "It is some other date": {"time": ""}},
             )
 
-    def _evident_series(self) -> list[str]:
-        """The fewest columns whose outcome changes over time, and is one in each period."""
+    def _is_dense(self, names: Sequence[str]) -> bool:
+        """Whether these columns' labels are each there in a good part of the periods."""
+        parts = [self.of([name]) for name in names]
+        filled = np.count_nonzero(
+            np.bincount(paired(*(each.codes for each in [*parts, self.labels["time"]])))
+        )
+        return prod(map(len, parts)) * len(self.labels["time"]) <= 3 * int(filled)
+
+    def _sets_level(self, name: str) -> bool:
+        """Whether a column's labels account for most of the outcome's variance, as products' sizes do."""
+        rows = spaced(pd.DataFrame({"label": self.of([name]).codes, "truth": self._truth}).dropna())
+        ranks = rows["truth"].rank()
+        spare = len(rows) - rows["label"].nunique()
+        within = ((ranks - ranks.groupby(rows["label"]).transform("mean")) ** 2).sum() / max(spare, 1)
+        return rows["truth"].nunique() > 2 and spare > len(rows) / 2 and within < ranks.var() / 2
+
+    def _evident_series(self) -> tuple[list[str], list[str] | None]:
+        """The fewest columns whose outcome changes over time and is one in each period, if their names or
+        their regular rows speak for it. If neither does, they come second, to be asked about."""
         layout = self.layout
         item = self._untimed(listed(layout.item))
         if not (item and self._recurs(item) and not self._fix_outcomes(item)):
             item = []
         free = [name for name in self._untimed(self._free) if name not in [*item, layout.person, layout.text]]
-        named = [name for name in free if obvious("series", [name]) and self._recurs([name])]
-        others = []
-        if not self._fix_outcomes(item, "time", "horizon"):
-            others = [name for name in [*listed(layout.cluster), *free] if name in free and name not in named]
-            others = [name for name in dict.fromkeys(others) if not _is_measure(self._cells[name])]
-        candidates = [*named, *others][:MOST_CANDIDATES]
-        candidates = [name for name in candidates if (self.of([name]).codes < 0).mean() < 0.1]
-        for more in (list(each) for size in range(4) for each in combinations(candidates, size)):
-            names = item + more
-            # Under any other name, a series must also be there in a good part of the periods.
-            unnamed = set(more) - {*named, *listed(layout.cluster)}
-            size = prod(len(self.of([name])) for name in names) * len(self.labels["time"])
-            if not names or (unnamed and size > 3 * len(self._cells)):
-                continue
-            if self._fix_outcomes(names, "time", "horizon") and not self._fix_outcomes(names):
-                return names
-        named = [name for name in named if name in candidates]
-        return item or [name for name in named if key(name).startswith(("series", "sku", "product"))][:1]
+        free.sort(key=lambda name: (not obvious("series", [name]), name not in listed(layout.cluster)))
+        candidates = [
+            name for name in free if obvious("series", [name]) or not _is_measure(self._cells[name])
+        ]
+        candidates = [
+            name for name in candidates if self._recurs([name]) and (self.of([name]).codes < 0).mean() < 0.1
+        ]
+        if self._fix_outcomes(item, "time", "horizon"):  # then only the outcome's size can show a series
+            candidates = [] if item else list(filter(self._sets_level, candidates))
+        named = [name for name in candidates if obvious("series", [name]) or name in listed(layout.cluster)]
+        doubtful = None
+        for size in range(4):
+            for more in map(list, combinations(candidates[:MOST_CANDIDATES], size)):
+                names = item + more
+                if not names or self._fix_outcomes(names) or not self._fix_outcomes(names, "time", "horizon"):
+                    continue
+                if set(more) <= set(named) or self._is_dense(names):
+                    return names, None
+                doubtful = doubtful or (names if size == 1 else None)
+        sure = item or [name for name in named if key(name).startswith(("series", "sku", "product"))][:1]
+        sized = [name for name in candidates if not self._fix_outcomes([name]) and self._sets_level(name)]
+        return sure, None if sure else sized[:1] or doubtful
 
     def _find_items(self) -> None:
         """The item's own columns if they have one outcome, or else a series in a period."""
@@ -177,7 +221,10 @@ class Grouping:
         if fitting or item:
             names, timed = fitting or ways[-1]
             parts = [self.of([name], any_case=name in series) for name in names]
-            self.labels["item"] = crossed([*parts, self.labels["time"]] if timed else parts)
+            found = crossed([*parts, self.labels["time"]] if timed else parts)
+            if timed and (undated := self.labels["time"].codes < 0).any():
+                found = Labels(np.where(undated, -1, found.codes), found.names).take(np.arange(len(undated)))
+            self.labels["item"] = found
             self.layout = replace(layout, item=[*names, *time] if timed else names)
 
     def _find_clusters(self) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import lru_cache
 
-from complementarity.errors import InputError, option
-from complementarity.periods import ORDERS
+from complementarity.dates import ORDERS
+from complementarity.errors import InputError, Question, option
 
 Names = str | Sequence[str] | None
 
@@ -15,6 +15,7 @@ FORECAST = "forecast|prediction|pred|probability|prob|estimate|guess|score|value
 CALL = "label|class|answer|choice|call|decision|diagnosis"
 _PEOPLE = "human|humans|crowd|expert|experts|people|planner|analyst|superforecasters?"
 _MODELS = "ai|llm|ml|model|machine|algorithm|(chat)?gpt|claude|gemini|gemma|llama|mistral|deepseek|grok|qwen"
+_STATISTICAL = "auto_?(ets|arima|theta|ces)|arima|ets|prophet|xgboost|lightgbm"
 _ID = "(_?(id|name|code|no|number))?"
 _PERIOD = (
     "date|day|week|wk|month|quarter|qtr|year|periode?|datum|kw|woche|monat|quartal|jahr|fecha|semana|semaine"
@@ -23,24 +24,25 @@ OBVIOUS = {
     "truth": "(ground_)?truth|outcome|actuals?|observed|result|resolution|resolved_to|label|y|y_true"
     "|(true|actual|observed)_(value|outcome|result|label|class)",
     "human": rf"(({FORECAST})_)?({_PEOPLE})(_({FORECAST}|{CALL}|mean|median))?(_?\d+)?",
-    "ai": rf"(({FORECAST})_)?({_MODELS})([_\d].*)?|.*_ai",
+    "ai": rf"(({FORECAST})_)?({_MODELS}|{_STATISTICAL})([_\d].*)?|.*_ai",
     "item": "(item|question|case|event|task)(_?id)?|qid",
     "cluster": "cluster(_?id)?",
     "topic": "topic|category|domain",
     "text": "text|question_text|description",
-    "forecaster": "forecaster(_name|_id)?|(ai_)?model(_name)?|ai_name",
+    "forecaster": "forecaster(_name|_id)?|(ai_)?model(_name|_id)?|ai_name",
     "forecast": FORECAST,
-    "time": rf"((target|forecast|fiscal|iso|calendar|sales|year)_?)?({_PERIOD})"
-    "(_?(start|end|ending|no|num|number|id|index|key|of_year))?|t|time|timestamp|ds|yyyy(mm|ww|mmdd)",
-    "origin": "(forecast|prediction|issue|run|submission)_?(date|time|week|month)"
+    "time": rf"((target(_end)?|forecast|fiscal|iso|epi|calendar|sales|year|due|resol[a-z]+)_?)?({_PERIOD})"
+    "(_?(start|end|ending|beginning|commencing|no|num|number|id|index|key|of|of_year))?"
+    "|t|time|timestamp|datetime|ds|yyyy(mm|ww|mmdd)|resolved(_at|_on)?|when|target|index|first_column",
+    "origin": "(forecast|prediction|reference|origin|issue|run|submission)_?(date|time|week|month)"
     "|(forecast_)?(origin|vintage|cutoff|as_?of|made|issued|created|submitted)(_(date|on|at|week|month))?",
     "series": f"(series|sku|product|article|material|store|shop|site|location|country|region|variable){_ID}"
-    "|unique_id|ticker",
+    "|unique_id|ticker|symbol",
     "horizon": r"(forecast_)?horizon(_\w+)?|(step|period|day|week|month|quarter|year)s?_ahead",
     "person": f"(person|rater|reader|annotator|participant|respondent|judge){_ID}|({_PEOPLE})_?(id|name)",
     "segment": f"segment{_ID}",
 }
-COLUMN_ROLES = (*OBVIOUS, "assisted", "human_confidence", "ai_confidence")
+COLUMN_ROLES = (*OBVIOUS, "assisted", "human_confidence", "ai_confidence", "weight", "issued")
 # `ai_error` gives the outcome away, and `ai_rationale` is prose: neither is taken for a forecast unasked.
 _ABOUT_A_FORECAST = (
     r".*_(id|name|version|date|time|year|type|used|err|errors?|residual|loss|brier|correct|accuracy"
@@ -52,6 +54,9 @@ _CHOICES = {
     "decimal": ("point", "comma"),
     "dates": tuple(ORDERS),
     "dash": ("zero", "missing"),
+    "last_zeros": ("zero", "missing"),
+    "period": ("week", "month", "quarter"),
+    "revised": ("first", "last"),
 }
 
 
@@ -151,6 +156,8 @@ class Layout:
         for name, choices in _CHOICES.items():
             if (value := getattr(self, name)) not in (None, *choices):
                 raise InputError(f"{option(name)} is {' or '.join(choices)}, not {value!r}.")
+        if self.year_start not in (None, *range(1, 13)):
+            raise InputError(f"{option('year_start')} is a month from 1 to 12, not {self.year_start!r}.")
         if len(listed(self.cluster)) > 2:
             raise InputError(
                 f"{option('cluster')} takes one or two columns, not {quoted(listed(self.cluster))}."
@@ -159,6 +166,9 @@ class Layout:
             ("cluster", "independent"),
             ("classes", "continuous"),
             ("positive", "continuous"),
+            ("ordinal", "continuous"),
+            ("ordinal", "quantile"),
+            ("classes", "quantile"),
         ):
             if getattr(self, first) and getattr(self, second):
                 raise InputError(
@@ -184,7 +194,7 @@ class Layout:
         return replace(self, **changes)  # type: ignore[arg-type]
 
     def named(self) -> list[str]:
-        """Every column that has a role."""
+        """Every column that has a role in the fit."""
         return [name for role in COLUMN_ROLES for name in listed(getattr(self, role))]
 
     def recognises(self, header: Iterable[object]) -> int:
@@ -262,9 +272,10 @@ def choose(role: str, layout: Layout, among: Sequence[str], kind: str = "column"
         role == "human" and len({key(name).rstrip("0123456789") for name in found}) == 1
     )
     if len(found) > 1 and (not several or len(set(found)) < len(found)):
-        raise InputError(
-            f"The {kind}s {quoted(found)} could each be meant for {option(role)}. "
-            "Name one, or rename the others."
+        raise Question(
+            f"The {kind}s {quoted(found)} could each be meant for {option(role)}.",
+            {name: {role: name} for name in found},
+            "Name one, or rename the others.",
         )
     return found
 
@@ -272,8 +283,13 @@ def choose(role: str, layout: Layout, among: Sequence[str], kind: str = "column"
 def require(role: str, layout: Layout, among: Sequence[str], kind: str = "column") -> list[str]:
     if found := choose(role, layout, among, kind):
         return found
-    holds = {"truth": "the outcomes", "human": "the people's forecasts", "ai": "the AI's forecasts"}[role]
-    raise InputError(f"Name the {kind} with {holds}: {option(role, ...)}. The {kind}s are {quoted(among)}.")
+    holds = {"truth": "the outcomes", "human": "the people's forecasts"}[role]
+    apart = f" If they are in another table, add {option('outcomes', ...)}." if role == "truth" else ""
+    raise Question(
+        f"Name the {kind} with {holds}:",
+        {name: {role: name} for name in among if name and name not in layout.named()},
+        f"{option(role, ...)}. The {kind}s are {quoted(among)}.{apart}",
+    )
 
 
 def only(names: list[str]) -> str:

@@ -7,6 +7,7 @@ MAX_CELLS = 200_000_000
 MAX_BYTES = 2_000_000_000  # for a workbook, unpacked
 MAX_AIS = 500
 MAX_CLASSES = 1000
+MAX_GRADES = 101
 
 
 def at_most(limit: int, count: int, what: str) -> None:

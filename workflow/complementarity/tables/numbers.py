@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from complementarity.errors import option
+from complementarity.errors import InputError, option
 from complementarity.tables.cells import (
     DASH,
     NO,
@@ -23,7 +23,13 @@ from complementarity.tables.cells import (
 )
 
 LARGEST = 1e40
-CURRENCY = r"[A-Z]{0,2}[$¢-¥֏฿₠-⃀]|[A-Z]{3}"  # as €, US$ and CHF
+# As €, US$ and CHF. Other letters, as in MIO and K€, may be a multiple.
+CURRENCY = (
+    r"(?:US|AU|CA|NZ|HK|MX|NT|[ACRS])?\$|[¢-¥֏฿₠-⃀]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK|DKK|ISK"
+    "|PLN|CZK|HUF|RON|BGN|TRY|RUB|UAH|BRL|MXN|ARS|CLP|COP|PEN|ZAR|NGN|KES|EGP|MAD|AED|SAR|QAR|ILS|KRW|SGD|HKD|TWD"
+    "|THB|IDR|MYR|PHP|VND|PKR|BDT"
+)
+SUBGRADES = {"4a": 4.25, "4b": 4.5, "4c": 4.75}  # of BI-RADS, in their order
 
 
 def _number(decimal: str, thousands: str) -> str:
@@ -78,8 +84,9 @@ def _check_only_point_fits(found: Mapping[str, Numbers], separator: str, mixed: 
             small = (plain > 20 * _floats(text, "point").abs().median()).sum() > (plain > 1).sum() / 2
             doubtful = text.str.contains(".", regex=False) & (mixed or separator == ";" or bool(small))
             doubtful |= text.str.contains(",") & (mixed or separator != ",")
-            choices = f"{option('decimal', 'point')} or {option('decimal', 'comma')}"
-            stop_at(doubtful, text, f"can be read two ways. Add {choices}.")
+            choices = {f"The decimal mark is a {mark}": {"decimal": mark} for mark in NUMBER}
+            remedy = f"Add {option('decimal', 'point')} or {option('decimal', 'comma')}."
+            stop_at(doubtful, text, "can be read two ways.", choices, remedy)
 
 
 def _read(column: pd.Series, decimal: str | None) -> Numbers:
@@ -127,7 +134,8 @@ def _mark_shown(fits: dict[str, pd.Series]) -> str | None:
 def _read_spellings(column: pd.Series, decimal: str | None) -> Numbers:
     text = _without_currency(column).str.lower()
     dashes = text.index[text.str.fullmatch(DASH)]
-    text = text[~is_gap(text)]
+    grades = text[text.isin(list(SUBGRADES))]
+    text = text[~is_gap(text)].drop(grades.index)
     words, text = text[text.isin(YES + NO)], text[~text.isin(YES + NO)]
     text = text.str.replace(r"""^'|^="(.*)"$""", r"\1", regex=True).str.replace("[−–]", "-", regex=True)
     text = text.str.replace(
@@ -138,8 +146,8 @@ def _read_spellings(column: pd.Series, decimal: str | None) -> Numbers:
 
     fits = _fits(text)
     if (wrong := ~fits["point"] & ~fits["comma"]).any():
-        code = option("missing", column[wrong.idxmax()][:60])
-        stop_at(wrong, column, f"is not a number. Correct it or, if it stands for an empty cell, add {code}.")
+        choices = {"It stands for an empty cell": {"missing": column[wrong.idxmax()]}}
+        stop_at(wrong, column, "is not a number. Write it as one, or empty the cell.", choices)
     mark = decimal or _mark_shown(fits)
     if mark:
         stop_at(~fits[mark], column, f"does not fit a column with a decimal {mark}. Use one mark throughout.")
@@ -155,10 +163,12 @@ def _read_spellings(column: pd.Series, decimal: str | None) -> Numbers:
         stop_at(words != "", column, "is a word among numbers. Correct it or empty the cell.")
     meanings = words.isin(YES).astype(float)
     return Numbers(
-        values.reindex(column.index).fillna(meanings),
+        values.reindex(column.index)
+        .fillna(meanings)
+        .fillna(grades.astype(object).map(SUBGRADES).astype(float)),
         mark,
         bool(percent.any()),
-        dict(zip(words, meanings, strict=True)),
+        dict(zip(words, meanings, strict=True)) | (SUBGRADES if len(grades) else {}),
         dashes,
         text[either_way] if either_way.any() else None,
     )
@@ -180,3 +190,12 @@ def _floats(text: pd.Series, mark: str) -> pd.Series:
 def _cast(text: pd.Series) -> pd.Series:
     values = pa.array(text).cast(pa.float64()).to_numpy(zero_copy_only=False)
     return pd.Series(values, text.index, name=text.name)
+
+
+def sampled_numbers(cells: pd.DataFrame, decimal: str | None = None) -> pd.DataFrame:
+    """Rows from all through a table, to tell what its columns hold. One that is not of numbers is NaN."""
+    rows, found = spaced(cells), {}
+    for name in rows:
+        with suppress(InputError):  # if the column is used, that is said when it is read in full
+            found[name] = read_numbers({name: rows[name]}, decimal, usual="point")[0][name].values
+    return pd.DataFrame(found, rows.index, rows.columns, dtype=float)

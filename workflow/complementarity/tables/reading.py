@@ -1,6 +1,6 @@
 """A user's file or frame as `Forecasts`, in one pass: read, parse, reshape and check."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,26 +8,27 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from complementarity.errors import InputError
+from complementarity.errors import InputError, option
 from complementarity.forecasts import Forecasts
 from complementarity.ledger import Ledger
-from complementarity.tables import checks, clutter
-from complementarity.tables.cells import as_text
+from complementarity.tables import checks, clutter, doubts, quantiles
+from complementarity.tables.cells import as_text, central, crossed, labels, stop_at
 from complementarity.tables.classes import possible_classes, probability_columns
-from complementarity.tables.columns import with_forecasts, with_truth
+from complementarity.tables.columns import Spread, forecast_columns, with_forecasts, with_steps, with_truth
 from complementarity.tables.files import Source
 from complementarity.tables.forms import Arranged, arrange
 from complementarity.tables.grouping import Grouping
-from complementarity.tables.inheriting import as_audited
-from complementarity.tables.layout import Layout, Names, listed, matching
+from complementarity.tables.layout import Layout, find, listed, only, quoted
+from complementarity.tables.numbers import read_numbers
+from complementarity.tables.outcomes import with_outcomes
 from complementarity.tables.references import Cell, Cells, first_cells
 from complementarity.tables.repeats import check_rows_are_items
-from complementarity.tables.schema import Range, Schema, check_not_fractions
-from complementarity.tables.sheet import Sheet
+from complementarity.tables.schema import NAMED_ROLES, Range, Schema
+from complementarity.tables.sheet import Sheet, naming_files, place_of
 from complementarity.tables.sources import read_sheet
 from complementarity.tables.values import is_yes_no, read_values, without_codes
 
-__all__ = ["Cell", "Cells", "Reading", "read_new_rows", "read_table"]
+__all__ = ["Cell", "Cells", "Reading", "read_rows", "read_table"]
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ class Reading:
 
     Attributes:
         arranged: The forecasts, the settled layout, and the way back to the sheet's rows.
+        asked: The layout as it was given. Whatever else is settled was found unasked.
         ledger: The rows that are not data. Those with gaps are in `forecasts`; see `Forecasts.complete`.
         yes_no: Whether the outcome is yes or no.
         unused: The columns, and the forecasters of the long form, that have no role.
@@ -43,9 +45,14 @@ class Reading:
         text: Each row's text, if the layout has such a column.
         step: The length of a period: in days, if periods are dates.
         percent_signs: The columns that were written with % signs.
+        suffixes: What each level of the quantiles adds to a column's name.
+        places: If each level has rows of its own, see `quantiles.Folded`.
+        starts: Of several files, what was added to each one's row numbers.
+        notes: What else the user should know.
     """
 
     arranged: Arranged
+    asked: Layout
     ledger: Ledger
     yes_no: bool
     unused: list[str]
@@ -53,6 +60,10 @@ class Reading:
     text: pd.Series | None
     step: float | None
     percent_signs: list[str]
+    suffixes: list[str]
+    places: pd.DataFrame | None
+    starts: Mapping[str, int]
+    notes: list[str]
 
     @property
     def forecasts(self) -> Forecasts:
@@ -64,74 +75,131 @@ class Reading:
 
     @cached_property
     def schema(self) -> Schema:
-        ai = {name: Range.of(values) for name, values in self.forecasts.ai.items()}
-        return Schema(self.layout, self.yes_no, Range.of(self.forecasts.human), ai, self.step)
+        table = self.forecasts
+        human, *ais = (
+            Range.of(central(each) if table.levels else each) for each in (table.human, *table.ai.values())
+        )
+        names = {
+            role: list(map(str, table.labels[role].names)) for role in NAMED_ROLES if role in table.labels
+        }
+        return Schema(
+            self.layout,
+            self.yes_no,
+            human,
+            dict(zip(table.ai, ais, strict=True)),
+            self.step,
+            table.levels,
+            names,
+        )
 
 
-def read_table(source: Source, layout: Layout | None = None, current: str = "human") -> Reading:
+def read_table(
+    source: Source, layout: Layout | None = None, current: str = "human", outcomes: Source | None = None
+) -> Reading:
     """Past forecasts, with their outcomes.
 
     Args:
-        source: A file's path, "-" for standard input, or a pandas, polars or Arrow table.
+        source: A file, several files, a folder, "-" for standard input, or a pandas, polars or Arrow table.
         layout: What is not obvious from the table itself.
         current: "human" or "ai", whichever is today's forecast. Beside a yes/no outcome it must hold
-            probabilities, while the other side may hold scores.
+            probabilities or people's ratings, while the other side may hold scores.
+        outcomes: A table of the outcomes, if they come apart.
 
     >>> table = pd.DataFrame({"Outcome": ["yes", "no"], "Expert": ["80%", "40%"], "GPT-5": [0.9, None]})
     >>> read_table(table).forecasts.ai
     {'GPT-5': array([0.9, nan])}
     """
-    layout = layout or Layout()
-    sheet = replace(read_sheet(source, layout), content=b"")
-    reading = _read(sheet, with_truth(layout, list(sheet.cells.columns)), current)
+    layout = with_steps(layout or Layout())
+    sheet = replace(read_sheet(source, layout, outcomes), content=b"")
+    with naming_files(sheet.starts):
+        reading = read_rows(sheet, layout, current, outcomes)
     del sheet  # the cells' text is most of a large table's memory, and Arrow would keep it for later
     pa.default_memory_pool().release_unused()
     return reading
 
 
-def _read(
-    sheet: Sheet, asked: Layout, current: str, audited: Schema | None = None, keep_bare: bool = False
+def read_rows(
+    sheet: Sheet,
+    asked: Layout,
+    current: str,
+    outcomes: Source | None,
+    audited: Schema | None = None,
+    keep_bare: bool = False,
 ) -> Reading:
-    ledger = Ledger()
+    """New rows come with the schema of the audited table. `keep_bare` keeps rows that have no forecast."""
+    ledger, notes, layout = Ledger(), [], asked
     ledger.count("stray cell far from the table", sheet.strays)
-    cells = without_codes(_distinct_columns(clutter.data_rows(sheet.cells, ledger), asked), asked)
+    cells = _distinct_columns(clutter.data_rows(sheet.cells, ledger), asked)
+    if outcomes is not None:
+        cells, layout, note = with_outcomes(cells, outcomes, layout, audited)
+        notes.append(note)
+    elif not audited:
+        layout = with_truth(layout, list(cells.columns))
+    cells = without_codes(cells, layout)
 
-    classes = asked.class_names
-    if not (classes or audited or asked.continuous):
-        classes = possible_classes(cells[asked.truth])
-    spread = probability_columns(cells, classes)
-    layout = with_forecasts(asked, cells, classes, spread)
+    layout, by_class, by_level = _with_columns(layout, cells, audited)
+    layout, level, cells = quantiles.rows_with_levels(layout, cells, ledger)
     usual = audited.layout.decimal if audited else None
-    values = read_values(layout, cells, spread, sheet.separator, usual)
+    values = read_values(layout, cells, by_class, by_level, sheet.separator, usual)
+    if stale := [name for name in values.written if name in sheet.uncalculated]:
+        raise InputError(
+            f"The formulas in {quoted(stale)} have never been calculated. "
+            "Open the file in a spreadsheet, and save it."
+        )
     layout, columns = values.layout, values.columns
-    free = [name for name in cells.columns if name not in values.written]
+    free = [name for name in cells.columns if name not in [*values.written, layout.quantile, layout.weight]]
     keep_bare |= bool(layout.forecast)  # in the long form, a row's other forecasts are on other rows
-    dropped = clutter.not_data(columns, None if layout.classes else cells[free], ledger, keep_bare)
-    if dropped.any():
+    has_totals = not layout.classes and (level is None or level.nunique() == 1)
+    if (dropped := clutter.not_data(columns, cells[free], ledger, keep_bare, has_totals)).any():
         cells, columns = cells[~dropped], {name: each[~dropped] for name, each in columns.items()}
 
     truth = columns[layout.truth] if layout.truth else np.full(len(cells), np.nan)
+    grouping = Grouping(layout, cells, free, truth, audited)
+    layout, found, places = grouping.layout, grouping.labels, None
+    notes += _about_strays(cells.loc[grouping.strays, listed(layout.time)], sheet.starts)
+    wanted = audited.levels if audited else tuple(filter(None, [quantiles.given_level(asked)]))
+    levels: list[float] = []
+    if level is not None:
+        fold = quantiles.folded(layout, cells, columns, found, level.loc[cells.index], bool(wanted))
+        cells, columns, levels, places = cells.iloc[fold.first], fold.columns, fold.levels, fold.places
+        found = {role: each.take(fold.first) for role, each in found.items()}
+    elif by_level or wanted:
+        columns, levels = quantiles.side_by_side(columns, by_level, forecast_columns(layout))
+    arranged = arrange(layout, cells, columns, found, ledger)
+    table = quantiles.at_shared_levels(arranged.forecasts, levels, wanted) if levels else arranged.forecasts
+    if places is not None and table.levels != (quantiles.MEDIAN,):
+        ledger.leave_out(
+            "a level that is not used", places.index[~places["level"].isin([*table.levels, 0.5])]
+        )
+
     has_two_outcomes = len(layout.class_names) == 2 or (is_yes_no(truth) and not layout.classes)
-    yes_no = audited.yes_no if audited else has_two_outcomes and not layout.continuous
-    grouping = Grouping(layout, cells, free, truth, audited.step if audited else None)
-    arranged = arrange(grouping.layout, cells, columns, grouping.labels, ledger)
-    if not arranged.forecasts.classes:
+    yes_no = audited.yes_no if audited else has_two_outcomes and not (layout.continuous or levels)
+    if not (yes_no or table.classes):
+        table = doubts.without_placeholders(table, layout)
+    arranged = _with_extras(replace(arranged, forecasts=table), cells, sheet.separator)
+    if not table.classes:
         arranged = replace(arranged, layout=checks.checked(arranged, yes_no, current, audited is None))
     layout, table = arranged.layout, arranged.forecasts
-    unused = [name for name in free if name not in layout.named()]
+    unused = [name for name in free if name not in [*layout.named(), quantiles.output_type(cells)]]
+    if not audited:
+        doubts.check_unused(table, asked, layout, cells[unused])
     if not (audited or asked.cluster or asked.item or asked.independent):
         check_rows_are_items(arranged, cells[unused])
 
-    text = as_text(cells[layout.text]).loc[table.row_numbers].reset_index(drop=True) if layout.text else None
     return Reading(
         arranged,
+        asked,
         ledger,
         yes_no,
-        [name for name in [*unused, *arranged.others] if name != clutter.UNNAMED],
+        [name for name in [*unused, *arranged.others] if name not in [clutter.UNNAMED, *listed(layout.by)]],
         first_cells(sheet, cells.index[0], layout, table, values.written),
-        text,
+        as_text(cells[layout.text]).loc[table.row_numbers].reset_index(drop=True) if layout.text else None,
         grouping.step,
         [name for name, each in values.written.items() if each.percent_signs],
+        quantiles.suffixes(table.levels, by_level),
+        places,
+        sheet.starts,
+        notes,
     )
 
 
@@ -142,48 +210,47 @@ def _distinct_columns(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     return cells.loc[:, ~repeated]
 
 
-def read_new_rows(
-    source: Source | Sheet,
-    schema: Schema,
-    ais: Sequence[str],
-    outcomes: bool = False,
-    *,
-    check_scale: bool = True,
-    need_human: bool = True,
-    **changes: Names,
-) -> Reading:
-    """Rows for a rule, read as its audit read them. Columns of labels that they lack are done without.
+def _with_columns(
+    layout: Layout, cells: pd.DataFrame, audited: Schema | None
+) -> tuple[Layout, Spread, Spread]:
+    """The layout with its forecasts settled; those with a column for each class; and for each level."""
+    columns, classes = list(cells.columns), layout.class_names
+    if not (classes or audited or layout.continuous or layout.quantile):
+        classes = possible_classes(cells[layout.truth])
+    by_class = probability_columns(cells, classes)
+    is_labelled = by_class or layout.classes or layout.ordinal or 0 < len(classes) <= 2
+    by_level = {} if is_labelled else quantiles.level_columns(columns, layout)
+    layout = replace(layout, weight=only(find(layout.weight, columns, "weight")))
+    layout = with_forecasts(layout, cells, classes, by_class, by_level)
+    return layout, by_class, {name: by_level[name] for name in forecast_columns(layout) if name in by_level}
 
-    Args:
-        source: As for `read_table`.
-        schema: Of the audited table.
-        ais: The audited AIs to read. The first must be there, and the others are NaN if they are not.
-        outcomes: Whether to read outcomes, times and clusters too.
-        check_scale: Whether to stop at forecasts in another unit.
-        need_human: Whether to stop if there is no column of people's forecasts. If not, a row with no
-            forecast at all is kept, as a case that awaits a person.
-        changes: Fields of `Layout` that differ from the audit's, where None is no change; and `ai_column`,
-            the first AI's column if its name has changed.
-    """
-    sheet = source if isinstance(source, Sheet) else read_sheet(source, schema.changed(changes))
-    sheet, layout, audited_names = as_audited(sheet, schema, ais, outcomes, need_human, changes)
-    reading = _read(sheet, layout, "", schema, keep_bare=not need_human)
-    table = reading.forecasts
-    if layout.has_ai_by_row:
-        known = list(schema.ai or ais)
-        audited_names = [[*matching(name, known), name][0] for name in table.ai]
-    found = dict(zip(audited_names, table.ai.values(), strict=True))
-    if check_scale and not table.classes:
-        people, columns = checks.sides(reading.arranged)
-        ranges = [schema.human] * len(people) + [schema.ai.get(name) for name in found]
-        for values, audited in zip(people + columns, ranges, strict=True):
-            signs = values.name in reading.percent_signs
-            if changes.get("percent") is None and values.name in listed(reading.layout.percent) and not signs:
-                check_not_fractions(values)
-            if audited and (not schema.yes_no or values.name in listed(reading.layout.scores)):
-                audited.check(values, signs)
-                if reading.layout.may_have_codes:
-                    checks.check_new_codes(values, audited.low, audited.high)
-    found = {name: np.full(table.human.shape, np.nan) for name in ais if name not in found} | found
-    table = replace(table, ai={name: found[name] for name in dict.fromkeys([*ais, *found])})
-    return replace(reading, arranged=replace(reading.arranged, forecasts=table))
+
+def _about_strays(dates: pd.DataFrame, starts: Mapping[str, int]) -> list[str]:
+    if dates.empty:
+        return []
+    date = " ".join(as_text(dates.iloc[0])).removesuffix(" 00:00:00")
+    more = f" So do {len(dates) - 1:,} more." * (len(dates) > 1)
+    return [
+        f"Row {place_of(dates.index[0], starts)} is dated {date}, far from all the other "
+        f"rows, so it counts as having no date.{more} Correct it if it is a slip."
+    ]
+
+
+def _with_extras(arranged: Arranged, cells: pd.DataFrame, separator: str) -> Arranged:
+    """The weights, subgroups and steps, which have no bearing on how the rest is read."""
+    layout, table = arranged.layout, arranged.forecasts
+    if layout.weight:
+        column = cells[layout.weight].loc[table.row_numbers]
+        distinct = column[~column.index.duplicated()]
+        weight = read_numbers({"": distinct}, None, separator, layout.decimal)[0][""].values.loc[column.index]
+        wrong = (weight <= 0).to_numpy() | (weight.isna().to_numpy() & ~np.isnan(table.truth))
+        stop_at(wrong, column, f"is not a weight above 0, as {option('weight')} needs.")
+        table = replace(table, weight=weight.fillna(1).to_numpy())
+    if by := find(layout.by, list(cells.columns), "by"):
+        found = crossed([labels(cells[name], any_case=True) for name in by])
+        table = replace(
+            table, labels={**table.labels, "by": found.take(cells.index.get_indexer(table.row_numbers))}
+        )
+    sides = [*table.ai, *(arranged.people or listed(layout.human))]
+    steps = [only(find(name, sides, "steps")) for name in listed(layout.steps)]
+    return replace(arranged, layout=replace(layout, by=by, steps=steps), forecasts=table)

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from unicodedata import combining
 
 import numpy as np
 import pandas as pd
 
 from complementarity.forecasts import Forecasts
-from complementarity.tables.cells import as_text, spaced
+from complementarity.tables.cells import as_text, plain_text, spaced
 from complementarity.tables.layout import Layout, listed
 from complementarity.tables.numbers import Numbers
 from complementarity.tables.sheet import Sheet
@@ -24,6 +25,7 @@ class Cell:
         text: A workbook holds some of the column's numbers as text.
         words: What the column's words stand for, in lower case.
         decimal: The decimal mark of its text.
+        spellings: In a column of labels, each unusual character and the plain text that it is read as.
     """
 
     reference: str
@@ -31,6 +33,7 @@ class Cell:
     text: bool = False
     words: tuple[tuple[str, float], ...] = ()
     decimal: str = "point"
+    spellings: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,12 @@ def _are_labels(horizons: pd.Series, table: Forecasts) -> bool:
     return bool((as_text(horizons.loc[rows]).str.lower().to_numpy() == np.char.lower(read)).all())
 
 
+def _spellings(labels: pd.Series) -> tuple[tuple[str, str], ...]:
+    letters = set("".join(map(str, labels.drop_duplicates())))
+    pairs = ((letter, plain_text(f"a{letter}a")[1:-1]) for letter in sorted(letters) if not combining(letter))
+    return tuple((letter, plain) for letter, plain in pairs if letter != plain)
+
+
 def first_cells(
     sheet: Sheet, row: int, layout: Layout, table: Forecasts, written: Mapping[str, Numbers]
 ) -> Cells:
@@ -66,7 +75,8 @@ def first_cells(
     if "horizon" in roles and not _are_labels(sheet.cells[layout.horizon], table):
         del roles["horizon"]
     names = [human, *ai.values(), *(names[0] for names in roles.values())]
-    plain = set(names) <= set(columns) and not (layout.human_confidence or layout.ai_confidence)
+    plain = set(names) <= set(columns) and len(table.levels) < 2
+    plain = plain and not (layout.human_confidence or layout.ai_confidence)
     side_by_side = plain and not layout.forecast and layout.people != "mean"
 
     def cell(position: int, name: str) -> Cell:
@@ -74,7 +84,7 @@ def first_cells(
         if side_by_side:
             reference = f"{column_letters(columns.index(name) + 1)}{row if sheet.header_row else 2}"
         if name not in written or not plain:
-            return Cell(reference)
+            return Cell(reference, spellings=_spellings(sheet.cells[name]) if position > len(ai) else ())
         column, numbers = sheet.cells[name], written[name]
         words = dict(numbers.words) | ({"-": 0.0} if layout.dash == "zero" and len(numbers.dashes) else {})
         is_text = bool(sheet.name) and not pd.api.types.is_numeric_dtype(column) and not numbers.words

@@ -6,8 +6,8 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from complementarity.errors import InputError, option
-from complementarity.tables.cells import LETTER, clashes, first_known, fits, mostly, spellings
+from complementarity.errors import Question
+from complementarity.tables.cells import LETTER, central, clashes, first_known, fits, mostly, spellings
 from complementarity.tables.forms import Arranged
 from complementarity.tables.layout import key
 
@@ -19,8 +19,8 @@ def check_rows_are_items(arranged: Arranged, unused: pd.DataFrame) -> None:
     if table.classes or not table.ai or (layout.series and item):
         return
     # The AI with the most distinct forecasts is the best fingerprint of an item.
-    ai = max(table.ai.values(), key=lambda values: len(np.unique(values[:5000])))
-    rows = pd.DataFrame({"truth": table.truth, "human": table.human, "ai": ai}, table.row_numbers)
+    ai = max(map(central, table.ai.values()), key=lambda values: len(np.unique(values[:5000])))
+    rows = pd.DataFrame({"truth": table.truth, "human": central(table.human), "ai": ai}, table.row_numbers)
     known = ~np.isnan(table.truth) & ~np.isnan(ai) & (rows.index.is_unique or ~rows.index.duplicated())
     unit = table.labels.get("cluster") or item
     if known.any() and (unit is None or np.bincount(unit.codes[known] + 1)[1:].max(initial=0) <= 1):
@@ -34,7 +34,7 @@ def _check_no_repeats(rows: pd.DataFrame, others: pd.DataFrame, has_ids: bool) -
 
     Rows with ids of their own are taken at their word, unless another column plainly names the items.
     """
-    independent = f"add {option('independent', True)} if rows are independent"
+    independent = {"Rows are independent": {"independent": True}}
     ranks = cache(lambda name: np.unique(rows[name], return_inverse=True)[1])
     for name, column in others.items():
         codes, text = spellings(column)
@@ -47,9 +47,9 @@ def _check_no_repeats(rows: pd.DataFrame, others: pd.DataFrame, has_ids: bool) -
         in_order = first_known(codes, rows["truth"].to_numpy(), len(text))[np.argsort(measure)]
         restates = has_ids or _fixes(ranks("truth"), codes) or _one_way(np.diff(in_order))
         if _fixes(codes, ranks("truth")) and (_fixes(codes, ranks("ai")) or not restates):
-            raise InputError(
-                f"Rows that share a value of {name!r} share their outcome, so they seem to repeat an item. "
-                f"Add {option('cluster', name)}, or {independent}."
+            raise Question(
+                f"Rows that share a value of {name!r} share their outcome, so they seem to repeat an item.",
+                {"They do": {"cluster": name}, **independent},
             )
     if has_ids:
         return
@@ -62,10 +62,10 @@ def _check_no_repeats(rows: pd.DataFrame, others: pd.DataFrame, has_ids: bool) -
     is_sorted = _is_sorted(rows["human"].to_numpy(), outcome) or _is_sorted(ai, outcome)
     in_runs = not is_sorted and _come_in_runs(outcome, pair, counts)
     if in_multiples or in_runs or _ties_agree(ai, outcome) or _ties_agree(outcome, ai):
-        raise InputError(
+        raise Question(
             f"Row {rows.duplicated(['truth', 'ai']).idxmax()} and others repeat an earlier row's outcome and "
-            "AI forecast, so they seem to repeat an item. Name the column that identifies an item with "
-            f"{option('cluster')}, or {independent}."
+            "AI forecast, so they seem to repeat an item.",
+            {"A column identifies the item": {"cluster": ...}, **independent},
         )
 
 

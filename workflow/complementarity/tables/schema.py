@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Floats
-from complementarity.errors import InputError, option
+from complementarity.errors import InputError, Question, option
 from complementarity.tables.layout import Layout, Names
 
 # How many times larger or smaller new forecasts must be to count as another unit. Growth seldom comes to
 # eight times, and units differ by ten or more. A handful of rows may just be unusual items.
 MANY_ROWS, TIMES_FOR_MANY, TIMES_FOR_FEW = 20, 8, 40
+NAMED_ROLES = ("series", "person", "segment")  # a rule may know these by name
 
 
 @dataclass(frozen=True)
@@ -44,10 +45,14 @@ class Range:
         typical = self.typical or (smallest + largest) / 2
         median, outside = sizes.median(), ((sizes < smallest) | (sizes > largest)).mean()
         times = max(median / typical, typical / median)
+        problem = (
+            f"Column {values.name!r} is on another scale than in the audit: its values run from "
+            f"{values.min():g} to {values.max():g}, and the audited ones from {self.low:g} to {self.high:g}."
+        )
         remedy = "Give them in the audit's unit, or audit again."
         if largest <= 1 and median > 5 * largest:
-            remedy = f"If they run from 0 to 100, add {option('percent', values.name)}."
-        elif 10 < largest <= 100 and (percent_signs or (typical >= 10 and sizes.max() <= 1 and median < 1)):
+            raise Question(problem, {"They run from 0 to 100": {"percent": values.name}})
+        if 10 < largest <= 100 and (percent_signs or (typical >= 10 and sizes.max() <= 1 and median < 1)):
             remedy = "Write them from 0 to 100 with no % sign, as in the audit."
         elif not (
             (sizes > TIMES_FOR_FEW * largest).mean() > 0.5
@@ -56,11 +61,7 @@ class Range:
             or (len(sizes) >= MANY_ROWS and times >= TIMES_FOR_FEW and outside >= 0.25)
         ):
             return
-        raise InputError(
-            f"Column {values.name!r} is on another scale than in the audit: its values run from "
-            f"{values.min():g} to {values.max():g}, and the audited ones from {self.low:g} to {self.high:g}. "
-            f"{remedy}"
-        )
+        raise InputError(f"{problem} {remedy}")
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,7 @@ class Schema:
         if strangers := given.keys() - {each.name for each in fields(Layout)}:
             raise InputError(f"There is no option {option(min(strangers))} for new rows.")
         # The audit's decimal mark holds only where the new numbers show none.
-        return self.layout.changed({"decimal": None, "sheet": None} | given)
+        return self.layout.changed({"decimal": None, "sheet": None, "steps": None} | given)
 
 
 def check_not_fractions(percentages: pd.Series) -> None:

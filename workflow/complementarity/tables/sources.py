@@ -27,10 +27,10 @@ def paths_of(source: object) -> list[Path]:
     return [Path(each) for each in given] if all(isinstance(each, str | Path) for each in given) else []
 
 
-def title_of(source: object) -> str:
+def title_of(source: object, unnamed: str = "your forecasts") -> str:
     names = [Path(os.path.abspath(path)).name for path in paths_of(source) if str(path) != "-"]  # noqa: PTH100
     more = f" and {len(names) - 1} more" if len(names) > 1 else ""
-    return names[0] + more if names else "your forecasts"
+    return names[0] + more if names else unnamed
 
 
 def files_in(path: Path) -> list[Path]:

@@ -1,150 +1,100 @@
-"""The columns that place a row in time: its period, when it was forecast, and how far ahead that was."""
+"""Each row's period and horizon."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Booleans
-from complementarity.errors import InputError, option
+from complementarity.dates import MONTHS_IN, unit_of
+from complementarity.errors import InputError, Question, option
 from complementarity.forecasts import Labels
-from complementarity.periods import MONTHS_IN, YEARS, is_date, joined_periods, periods_and_order, unit_of
-from complementarity.tables.cells import (
-    SAMPLE,
-    as_text,
-    first_rows,
-    fits,
-    groups,
-    is_gap,
-    labels,
-    mostly,
-    sample,
-    spaced,
-    spellings,
-)
-from complementarity.tables.layout import OBVIOUS, Layout, find, key, listed, obvious, only
+from complementarity.periods import Calendar, joined_periods, periods_and_calendar
+from complementarity.tables.cells import as_text, first_rows, groups, is_gap, labels, spellings
+from complementarity.tables.layout import Layout, listed
 
 MONTH = 365.25 / 12
 LONG_PERIOD = 0.12  # more than a month exceeds the mean month by, and less than a day of a week
 CYCLES = {"week": 52, "month": 12, "quarter": 4}
 DAYS_IN = {"day": 1, "week": 7} | {unit: months * MONTH for unit, months in MONTHS_IN.items()}
+FAR = 8  # periods with no row, beyond which a date in a regular calendar is astray
 
 
-def with_time(layout: Layout, cells: pd.DataFrame, free: Sequence[str], resolved: Booleans) -> Layout:
-    """The layout with its time, origin and horizon settled. `free` are the columns that could hold them."""
-    columns = list(cells.columns)
-    time, origin = find(layout.time, columns, "time"), find(layout.origin, columns, "origin")
-    horizon = find(layout.horizon, columns, "horizon")
-    unasked = layout.time is None and not layout.independent
-    if unasked or (time and layout.origin is None):
-        known = cells.loc[resolved, list(free)] if 0 < resolved.sum() < len(cells) else cells
-        timed = [name for name in free if name not in time + origin + horizon and _holds_time(known[name])]
-        origins = obvious("origin", timed)
-        time = time or _target([name for name in timed if name not in origins], cells)
-        origin = origin if layout.origin is not None else origins[:1]
-        if time and not origin and layout.origin is None:
-            time, origin = _by_order(time, timed, known, is_named=layout.time is not None)
-        if not time and layout.origin is None:
-            time, origin = origin, []
-    time = time or origin
-    if layout.horizon is None and (not origin or origin == time):
-        horizon = obvious("horizon", free)[:1]
-    return replace(layout, time=time, origin=only(origin), horizon=only(horizon))
+@dataclass(frozen=True)
+class Timing:
+    """The layout with its calendar settled, the labels `time` and `horizon`, and a period's length."""
+
+    layout: Layout
+    labels: dict[str, Labels]
+    step: float | None
 
 
-def _by_order(
-    time: list[str], timed: Sequence[str], cells: pd.DataFrame, is_named: bool
-) -> tuple[list[str], list[str]]:
-    """The time and the origin, whatever their names: each target is forecast from a few earlier dates."""
-    for other in (name for name in timed if len(time) == 1 and name not in time):
-        pairs = cells[[other, *time]].head(20 * SAMPLE).drop_duplicates()
-        try:
-            first, second = (periods_and_order(column)[0] for _, column in pairs.items())
-        except InputError:
-            continue
-        is_target = is_named or obvious("time", time)
-        for made, target in [(first, second)] if is_target else [(first, second), (second, first)]:
-            are_dates = made.dtype.kind == target.dtype.kind == "M"
-            if are_dates and not (made > target).any() and len(pairs) >= 1.5 * target.nunique():
-                return [str(target.name)], [str(made.name)]
-    return time, []
+def read_timing(layout: Layout, cells: pd.DataFrame, step: float | None, unasked: bool) -> Timing:
+    """`step` is found if it is not known. `unasked` says that the column of time is a guess."""
+    calendar, found, days = Calendar(layout.dates, layout.period, layout.year_start), {}, None
+    if layout.time:
+        found["time"], calendar = read_time(cells[listed(layout.time)], calendar, unasked)
+        step = step or period_length(found["time"])
+        days = step if found["time"].names.dtype.kind == "M" else None
+    if layout.horizon:
+        found["horizon"] = read_horizon(cells[layout.horizon], days)
+        if is_shifted(layout) and found["horizon"].names.dtype.kind in "if":
+            found["time"] = target_periods(found["time"], found["horizon"], step)
+    elif layout.origin and not is_shifted(layout):
+        origin, calendar = read_time(cells[[layout.origin]], calendar, unasked)
+        found["horizon"] = horizon_between(origin, found["time"], step)
+    return Timing(replace(layout, **asdict(calendar)), found, step)
 
 
-def _holds_time(column: pd.Series) -> bool:
-    """Dates under any name but a birth's, or periods under an everyday name. One period is no history."""
-    name, text = key(column.name), sample(column)
-    named = re.fullmatch(f"{OBVIOUS['time']}|{OBVIOUS['origin']}", name)
-    filled = len(text) / len(spaced(column))
-    if filled < (0.5 if named else 0.9) or re.search(r"birth|born|\bdob|version", name):
-        return False
-    distinct = text.drop_duplicates()
-    if len(distinct) < 2 and unit_of(name) != "year":
-        return False
-    if mostly(distinct.head(30).map(is_date)):
-        return True
-    # Under another name, numbers must spell dates as 20240131 does, or periods that recur as 202401 can.
-    recur = 6 <= len(distinct) < len(text) / 1.5 and distinct.str[:4].nunique() > 1
-    is_packed = fits(distinct, r"20\d\d[01]\d[0-3]\d" + (r"|20\d\d[0-5]\d" if recur else "")).all()
-    if not (named or (is_packed and len(distinct) > 1 and not obvious("series", [name]))):
-        return False
-    try:
-        periods = periods_and_order(distinct, "day-first")[0]
-    except InputError:  # such as the names of weekdays
-        return False
-    if periods.dtype.kind == "M" or not named:
-        return periods.dtype.kind == "M"
-    if name in ("t", "time"):  # may well be a duration
-        return len(set(np.diff(np.unique(pd.to_numeric(column, errors="coerce").dropna())))) == 1
-    return bool((periods % 1 == 0).all() and (name != "year" or periods.isin(YEARS).all()))
-
-
-def _target(timed: Sequence[str], cells: pd.DataFrame) -> list[str]:
-    """Of the columns that hold times, the one that was forecast; or a year and its parts."""
-    texts = {name: sample(cells[name]).drop_duplicates() for name in timed}
-    dated = [name for name in timed if mostly(texts[name].head(30).map(is_date))]
-    if dated:
-        return [_likeliest(dated, texts)]
-    by_unit = {unit_of(name): name for name in reversed(timed)}
-    for units in (["month", "day"], ["week"], ["month"], ["quarter"], [None]):
-        parts = [by_unit[unit] for unit in units if unit in by_unit]
-        if (
-            "year" in by_unit
-            and len(parts) == len(units)
-            and texts[parts[-1]].str.contains(r"\d{3}").sum() == 0
-        ):
-            return [by_unit["year"], *parts]
-    varied = [name for name in timed if len(texts[name]) > 1]
-    return [_likeliest(varied, texts)] if varied else []
-
-
-def _likeliest(names: Sequence[str], texts: Mapping[str, pd.Series]) -> str:
-    """A target by its name, or else the finest: a date may stand beside its month."""
-    targets = [name for name in names if re.search("target|resol|due", key(name))]
-    return max(targets or obvious("time", names) or names, key=lambda name: len(texts[name]))
-
-
-def read_time(columns: pd.DataFrame, order: str | None, unasked: bool) -> tuple[Labels, str | None]:
-    """The periods, and the order of day and month."""
+def read_time(columns: pd.DataFrame, calendar: Calendar, unasked: bool = False) -> tuple[Labels, Calendar]:
     kind = columns.dtypes.iloc[0]
     if columns.shape[1] == 1 and (kind.kind == "M" or isinstance(kind, pd.PeriodDtype)):
-        return Labels.of(periods_and_order(columns.iloc[:, 0])[0]), order
+        return Labels.of(_whole_days(periods_and_calendar(columns.iloc[:, 0], calendar)[0])), calendar
     codes = groups(*(spellings(column)[0] for _, column in columns.items()))
     text = columns.iloc[first_rows(codes)].apply(as_text)
     text = text.mask(text.apply(is_gap), "")
     try:
-        periods, order = periods_and_order(
-            text.iloc[:, 0] if text.shape[1] == 1 else joined_periods(text), order
+        periods, calendar = periods_and_calendar(
+            text.iloc[:, 0] if text.shape[1] == 1 else joined_periods(text), calendar
         )
     except InputError as error:
         if not unasked:
             raise
-        raise InputError(f"{error} If the column does not hold the time, add {option('time', '')}.") from None
-    if periods.dtype.kind != "M" and (unit := unit_of(str(periods.name))) in CYCLES:
+        choices = dict(getattr(error, "choices", ())) | {"It is not the time": {"time": ""}}
+        remedy = f"If the column does not hold the time, add {option('time', '')}."
+        raise Question(str(error), choices, remedy) from None
+    if periods.dtype.kind == "M":
+        periods = _whole_days(periods)
+    elif (unit := unit_of(str(periods.name))) in CYCLES:
         periods = _across_new_year(periods, CYCLES[unit])
     found = Labels.of(periods)
-    return Labels(found.codes[codes], found.names), order
+    return Labels(found.codes[codes], found.names), calendar
+
+
+def _whole_days(moments: pd.Series) -> pd.Series:
+    """Local midnights that were stored in UTC fall on two times of day, an hour apart."""
+    distinct = pd.Series(moments.dropna().unique())
+    clock = (distinct - distinct.dt.round("D")).unique()
+    are_days = len(clock) == 2 and abs(clock[0] - clock[1]) == pd.Timedelta(hours=1)
+    return moments.dt.round("D") if are_days and distinct.dt.round("D").is_unique else moments
+
+
+def strays(time: Labels, resolved: Booleans) -> Booleans:
+    """Marks the rows with an outcome whose date lies far from all others, as after a mistyped year."""
+    counts = np.bincount(time.codes[resolved] + 1, minlength=len(time) + 1)[1:]
+    used, astray = np.flatnonzero(counts), np.zeros(len(time) + 1, bool)
+    line = _on_a_line(time.names)[used]
+    gaps = np.diff(line)
+    if len(gaps) < FAR:
+        return astray[time.codes]
+    usual = np.median(gaps)
+    is_regular = (gaps < 1.5 * usual).mean() >= 0.8
+    span = np.ptp(np.quantile(line, [0.1, 0.9]))
+    for gap in np.flatnonzero(gaps > (max(FAR * usual, span / 4) if is_regular else 2 * span)):
+        for side in (used[: gap + 1], used[gap + 1 :]):
+            astray[side] |= len(side) == 1 or counts[side].sum() <= max(0.01 * counts.sum(), 2)
+    return astray[time.codes] & resolved
 
 
 def _across_new_year(periods: pd.Series, cycle: int) -> pd.Series:
@@ -205,7 +155,7 @@ def read_horizon(column: pd.Series, days: float | None) -> Labels:
         if len(numbers) != 1 and not re.fullmatch("(?i)n/?a|nan|null", name):
             return found
         # In t+1 and h3, the letter is no unit.
-        unit = unit_of(re.sub(r"(?i)^[hpst](?![a-z])", "", name)) or unit_of(
+        unit = unit_of(re.sub(r"(?i)^[hpst](?![a-z])| ahead.*", "", name)) or unit_of(
             re.sub(r"(?i)^h$", "", str(column.name))
         )
         count = np.array(numbers[0] if numbers else np.nan, float)

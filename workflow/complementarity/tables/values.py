@@ -8,7 +8,6 @@ import pandas as pd
 
 from complementarity.arrays import Floats
 from complementarity.classes import from_labels
-from complementarity.errors import option
 from complementarity.tables import classes as labelled
 from complementarity.tables.cells import spellings, stop_at
 from complementarity.tables.columns import Spread, forecast_columns, is_unresolved
@@ -45,10 +44,12 @@ def _number(code: str) -> float:
 
 
 def read_values(
-    layout: Layout, cells: pd.DataFrame, spread: Spread, separator: str, usual: str | None
+    layout: Layout, cells: pd.DataFrame, spread: Spread, levels: Spread, separator: str, usual: str | None
 ) -> Values:
-    """`usual` is the decimal mark to assume where the numbers show none."""
-    names = [*listed(layout.truth), *forecast_columns(layout)]
+    """Forecasts in `spread` have a column for each class, and those in `levels` one for each quantile, which
+    stay apart here. `usual` is the decimal mark to assume where the numbers show none."""
+    forecasts = [each for name in forecast_columns(layout) for each in levels.get(name, {"": name}).values()]
+    names = [*listed(layout.truth), *forecasts]
     spread = {name: spread[name] for name in names if name in spread}
     single = [name for name in names if name not in spread]
     if layout.truth and (unresolved := is_unresolved(cells, layout.truth)).any():
@@ -59,15 +60,18 @@ def read_values(
     layout, confidence = _with_confidences(layout, cells, single)
 
     classes = layout.class_names
+    are_graded = layout.ordinal and len(classes) > 2 and labelled.are_numbers(classes)
     labels = [
         name
-        for name in (single if classes else ())
+        for name in (single if classes and not are_graded else ())
         if len(classes) > 2 or name == layout.truth or labelled.is_call(cells[name], classes)
     ]
     numeric = [name for name in single if name not in labels] + list(confidence.values())
     numeric += [column for columns in spread.values() for column in columns.values()]
     written, decimal = read_numbers({name: cells[name] for name in numeric}, layout.decimal, separator, usual)
     layout, values = _as_meant(replace(layout, decimal=decimal), cells, written, labels)
+    for name in single if are_graded else ():
+        values[name] = labelled.grade_positions(values[name], classes, name == layout.truth)
     for name in labels:
         values[name] = pd.Series(labelled.positions(cells[name], classes), cells.index, name=name)
         written[name] = Numbers(
@@ -75,7 +79,7 @@ def read_values(
         )
 
     columns = {name: values[name].to_numpy() for name in listed(layout.truth)}
-    for name in forecast_columns(layout):
+    for name in forecasts:
         if name in spread:
             columns[name] = labelled.from_columns(values, spread[name], classes)
         elif name in confidence or len(classes) > 2:
@@ -89,10 +93,12 @@ def read_values(
 
 def _with_classes(layout: Layout, cells: pd.DataFrame, single: Sequence[str], spread: Spread) -> Layout:
     classes = layout.class_names
-    if len(classes) == 2:
+    calls = [cells[name] for name in single if name != layout.truth]
+    if layout.ordinal:
+        classes = labelled.grades(layout, cells.get(layout.truth), calls)
+    elif len(classes) == 2:
         classes = labelled.yes_last(classes, layout.positive, str(layout.truth))
     elif layout.truth and not classes:
-        calls = [cells[name] for name in single if name != layout.truth]
         classes = labelled.settled_classes(layout, cells[layout.truth], calls, list(spread.values()))
     return replace(layout, classes=classes, positive=classes[1] if len(classes) == 2 else None)
 
@@ -118,9 +124,8 @@ def _as_meant(
         elif (
             len(each.dashes) and not layout.dash and not layout.classes and _may_be_zero(name, values, layout)
         ):
-            choices = f"{option('dash', 'zero')} or {option('dash', 'missing')}"
-            problem = f"may stand for 0 or for an empty cell. Add {choices}."
-            stop_at(cells.index.isin(each.dashes), cells[name], problem)
+            choices = {"It is 0": {"dash": "zero"}, "It is empty": {"dash": "missing"}}
+            stop_at(cells.index.isin(each.dashes), cells[name], "may be 0 or an empty cell.", choices)
     return replace(layout, percent=percent), values
 
 
@@ -167,9 +172,11 @@ def _with_confidences(
 
 
 def _from_label(label: pd.Series, confidence: pd.Series | None, classes: int) -> Floats:
+    if confidence is None and (label % 1 > 0).any():  # a grade between two others is split between them
+        return np.maximum(1 - np.abs(label.to_numpy()[:, None] - np.arange(classes)), 0)
     if confidence is None:
         return from_labels(label.to_numpy(), None, classes)
     stop_at(~label.dropna().isin(range(classes)), label, "is no label, so it takes no confidence.")
-    remedy = f"If the column runs from 0 to 100, add {option('percent', confidence.name)}."
-    stop_at((confidence < 0) | (confidence > 1), confidence, f"is not a confidence from 0 to 1. {remedy}")
+    choices = {"The column runs from 0 to 100": {"percent": confidence.name}}
+    stop_at((confidence < 0) | (confidence > 1), confidence, "is not a confidence from 0 to 1.", choices)
     return from_labels(label.to_numpy(), confidence.to_numpy(), classes)

@@ -2,37 +2,40 @@
 
 import csv
 import gzip
+import io
 import json
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 import pyarrow as pa
 
 from complementarity.errors import InputError, option
+from complementarity.folder import write_file
 from complementarity.tables import xlsx
-from complementarity.tables.cells import TEXT, inert
+from complementarity.tables.cells import TEXT, as_text, inert, is_gap
 from complementarity.tables.delimited import as_utf8
-from complementarity.tables.files import STANDARD_STREAM, format_of, is_packed, split_name
+from complementarity.tables.files import STANDARD_STREAM, format_of, is_packed, records_in, split_name
 from complementarity.tables.sheet import Sheet
+from complementarity.tables.sources import files_in
 
 
 def write_copy(
-    source: Path, out: Path | None, sheet: Sheet, added: pd.DataFrame, decimal: str
+    sources: Sequence[Path], out: Path | None, sheet: Sheet, added: pd.DataFrame, decimal: str
 ) -> tuple[Path, str]:
     """Write the copy, whole or not at all. Returns where it is and, if it had to be a CSV, why.
 
     Args:
-        source: The file that `sheet` was read from. It is never overwritten.
+        sources: What `sheet` was read from, which is never overwritten. Several files become one CSV.
         out: The copy's path, or "-" for standard output. Only a file that is named here is replaced.
         sheet: The cells.
-        added: Indexed like them.
+        added: Indexed like them. A column that the sheet already has only fills its empty cells.
         decimal: The decimal mark, for a text file.
     """
-    stem, ending = split_name(source)
+    source = sources[0].resolve() if sources[0].is_dir() else sources[0]
+    stem, ending = split_name(source) if sheet.format else (split_name(source)[0], ".csv")
     target = out or (
         source if str(source) == STANDARD_STREAM else source.with_name(f"{stem}-combined{ending}")
     )
@@ -54,16 +57,30 @@ def write_copy(
         sys.stdout.buffer.write(content)
         return target, reason
     place = target.resolve()
-    if place.exists() and source.exists() and place.samefile(source):
+    inputs = (file for each in sources for file in files_in(each))
+    if place.exists() and any(file.exists() and place.samefile(file) for file in inputs):
         raise InputError(f"{option('out')} is the input file, which is never overwritten. Give another name.")
     if place.exists() and target != out:
         raise InputError(f"{str(target)!r} exists. To replace it, name it with {option('out')}.")
-    place.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=place.parent) as folder:
-        draft = Path(folder) / place.name
-        draft.write_bytes(gzip.compress(content, compresslevel=1) if is_packed(target) else content)
-        draft.replace(place)
+    write_file(place, gzip.compress(content, compresslevel=1) if is_packed(target) else content)
     return target, reason
+
+
+def _parted(sheet: Sheet, added: pd.DataFrame) -> tuple[pd.DataFrame, dict[int, pd.Series]]:
+    """The new columns and, by the position of each other one, the values for its empty cells."""
+    names, fills = list(sheet.cells.columns), {}
+    for name in added.columns.intersection(names):
+        position = names.index(name)
+        fills[position] = added[name][is_gap(as_text(sheet.cells.iloc[:, position]))].dropna()
+    return added.drop(columns=[names[position] for position in fills]), fills
+
+
+def _by_row(fills: dict[int, pd.Series]) -> dict[int, dict[int, object]]:
+    rows: dict[int, dict[int, object]] = {}
+    for position, values in fills.items():
+        for row, value in zip(values.index.tolist(), values.tolist(), strict=True):
+            rows.setdefault(row, {})[position] = value
+    return rows
 
 
 def _as_csv(sheet: Sheet, added: pd.DataFrame, separator: str) -> bytes:
@@ -71,7 +88,11 @@ def _as_csv(sheet: Sheet, added: pd.DataFrame, separator: str) -> bytes:
         is_formula = isinstance(cell, str) and re.match(r"[=+@]|-.*[^\d.,%]", cell, re.S)
         return f"'{cell}" if is_formula else cell
 
+    added, fills = _parted(sheet, added)
     table = pd.concat([sheet.cells, added], axis="columns")
+    for position, values in fills.items():
+        column = table.iloc[:, position].astype(object)
+        table.isetitem(position, column.mask(column.index.isin(values.index), values))
     for position, (_, column) in enumerate(table.items()):
         if column.dtype.kind not in "biufM":
             table.isetitem(position, column.astype(object).map(kept_as_text))
@@ -86,8 +107,13 @@ def _rows(added: pd.DataFrame) -> list[list[object]]:
 
 
 def _write_workbook(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
+    (added, fills), content = _parted(sheet, added), sheet.content
+    if cells := _by_row({position + 1: values for position, values in fills.items()}):
+        content = xlsx.with_cells(content, sheet.name, cells)
+    if added.columns.empty:
+        return content
     rows = dict(zip(added.index.tolist(), _rows(added), strict=True))
-    return xlsx.with_columns(sheet.content, sheet.name, {sheet.header_row: list(added.columns), **rows})
+    return xlsx.with_columns(content, sheet.name, {sheet.header_row: list(added.columns), **rows})
 
 
 def _write_parquet(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
@@ -95,31 +121,53 @@ def _write_parquet(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
 
     table, copy = pyarrow.parquet.read_table(pa.BufferReader(sheet.content)), pa.BufferOutputStream()
     for name, column in added.items():
-        table = table.append_column(name, pa.array(column))
+        if name in table.column_names:
+            table = table.set_column(table.column_names.index(name), name, pa.array(column))
+        else:
+            table = table.append_column(name, pa.array(column))
     pyarrow.parquet.write_table(table, copy)
     return copy.getvalue().to_pybytes()
 
 
 def _write_json_lines(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
-    fields = (json.dumps(dict(zip(added.columns, row, strict=True)))[1:] for row in _rows(added))
+    rows, is_filling = iter(_rows(added)), added.columns.isin(sheet.cells.columns).any()
 
     def extended(line: bytes) -> bytes:
         record, _, end = line.rpartition(b"}")
-        comma = b"" if record.strip() == b"{" else b", "
-        return record + comma + next(fields).encode() + end if record else line
+        if not record:
+            return line
+        fields = dict(zip(added.columns, next(rows), strict=True))
+        if is_filling:
+            return json.dumps(json.loads(line) | fields, ensure_ascii=False).encode() + end
+        return record + (b"" if record.strip() == b"{" else b", ") + json.dumps(fields)[1:].encode() + end
 
     return b"".join(map(extended, as_utf8(sheet.content)[0].splitlines(keepends=True)))
 
 
+def _write_json(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
+    document = json.loads(as_utf8(sheet.content)[0])
+    for record, row in zip(records_in(document), _rows(added), strict=True):
+        record.update(zip(added.columns, row, strict=True))
+    return json.dumps(document, ensure_ascii=False, indent=1).encode(errors="backslashreplace") + b"\n"
+
+
 def _write_text(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
+    def as_written(column: pd.Series) -> pd.Series:
+        text = pd.Series(
+            pa.array(inert(column.to_frame("it"))["it"]).cast(pa.string()), column.index, dtype=TEXT
+        ).fillna("")
+        return (
+            text.str.replace(".", ",", regex=False)
+            if decimal == "comma" and column.dtype.kind == "f"
+            else text
+        )
+
+    added, fills = _parted(sheet, added)
     separator, width = sheet.separator, sheet.cells.shape[1]
-    header = separator + separator.join(_quoted(inert(added.columns.to_frame(name="name"))["name"], r"\W"))
+    header = "".join(separator + name for name in _quoted(as_written(added.columns.to_series()), r"\W"))
     ending = pd.Series("", added.index, dtype=TEXT)
-    for _, column in inert(added).items():
-        text = pd.Series(pa.array(column).cast(pa.string()), added.index, dtype=TEXT).fillna("")
-        if decimal == "comma" and column.dtype.kind == "f":
-            text = text.str.replace(".", ",", regex=False)
-        ending += separator + _quoted(text, f'[{separator}"\r\n]')
+    for _, column in added.items():
+        ending += separator + _quoted(as_written(column), f'[{separator}"\r\n]')
     endings = [header.encode(), *pa.array(ending).cast(pa.binary()).to_pylist()]
 
     records = _records(as_utf8(sheet.content)[0], separator, sheet.header_row + len(added))
@@ -130,6 +178,10 @@ def _write_text(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
         if cells > width:
             fitted = re.sub(rf'({re.escape(separator)}(""|\s)*){{{cells - width}}}$'.encode(), b"", text)
         records[row - 1] = fitted + records[row - 1][len(text) :]
+    for row, cells_to_set in _by_row(
+        {position: as_written(each) for position, each in fills.items()}
+    ).items():
+        records[row - 1] = _with_cells(records[row - 1], cells_to_set, separator)
     top = sheet.header_row - 1
     records[top:] = [
         line + ending + record[len(line) :] if (line := record.rstrip(b"\r\n")).strip() else record
@@ -140,6 +192,15 @@ def _write_text(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
     if sheet.encoding != "utf-8":
         content = content.decode().encode(sheet.encoding, "replace")
     return mark + content if sheet.content.startswith(mark) else content
+
+
+def _with_cells(record: bytes, cells: dict[int, object], separator: str) -> bytes:
+    text, line = record.rstrip(b"\r\n"), io.StringIO()
+    own = next(csv.reader([text.decode()], delimiter=separator))
+    csv.writer(line, delimiter=separator).writerow(
+        cells.get(position, cell) for position, cell in enumerate(own)
+    )
+    return line.getvalue().removesuffix("\r\n").encode() + record[len(text) :]
 
 
 def _quoted(text: pd.Series, special: str) -> pd.Series:
@@ -162,4 +223,5 @@ _WRITERS: dict[str, Callable[[Sheet, pd.DataFrame, str], bytes]] = {
     "xlsx": _write_workbook,
     "parquet": _write_parquet,
     "jsonl": _write_json_lines,
+    "json": _write_json,
 }

@@ -14,7 +14,7 @@ from itertools import count, pairwise
 from typing import NamedTuple
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape, quoteattr
-from zipfile import ZIP_DEFLATED, ZipFile
+from zipfile import ZIP_DEFLATED, ZipFile, is_zipfile
 
 from complementarity.errors import InputError
 from complementarity.tables.limits import MAX_BYTES, at_most
@@ -30,8 +30,12 @@ _CELL_START = r"""<(?:\w+:)?c\s[^>]*?\br=["']([A-Z]+)(\d+)[^>]*?"""
 CELL = re.compile(rf"{_CELL_START}(?:/>|>.*?</(?:\w+:)?c>)", re.S)
 FILLED_CELL = re.compile(rf"{_CELL_START}(?<!/)><(?:\w+:)?(?:v|f|is)\b")
 _AREA = r"""\s[^>]*?\bref=["'])([A-Z]+)(\d+):([A-Z]+)(\d+)"""
-DIMENSION, TABLE, FILTER, SORT = (
-    re.compile(rf"(<(?:\w+:)?{tag}{_AREA}") for tag in ("dimension", "table", "autoFilter", "sortState")
+DIMENSION, TABLE, FILTER, SORT, MERGED = (
+    re.compile(rf"(<(?:\w+:)?{tag}{_AREA}")
+    for tag in ("dimension", "table", "autoFilter", "sortState", "mergeCell")
+)
+FORMULA = re.compile(
+    rf"{_CELL_START}(?<!/)><(?:\w+:)?f\b(?:[^>]*/>|.*?</(?:\w+:)?f>)(?:<(?:\w+:)?v>([^<]*))?", re.S
 )
 COLUMNS = re.compile(r"<(\w+:|)col\s([^>]*?)/?>(?:</\1col>)?")
 
@@ -51,6 +55,7 @@ class Area(NamedTuple):
         return cls(column_number(found[2]), int(found[3]), column_number(found[4]), int(found[5]))
 
 
+@cache
 def column_letters(number: int) -> str:
     """1 is A, and 27 is AA."""
     return column_letters((number - 1) // 26) + chr(ord("A") + (number - 1) % 26) if number else ""
@@ -137,6 +142,31 @@ def _strays(xml: str, sheet: str, grid: int) -> set[tuple[str, str]]:
     }
 
 
+def uncalculated(content: bytes, sheet: str) -> list[int]:
+    """The columns whose formulas all have no value, or 0 in a workbook that asks to be calculated.
+
+    Programs write them so, and only a spreadsheet works them out.
+    """
+    if not is_zipfile(io.BytesIO(content)):
+        return []
+    with ZipFile(io.BytesIO(content)) as book:
+        if WORKBOOK not in book.namelist() or not re.search(
+            rb"fullCalcOnLoad=.(1|true)", book.read(WORKBOOK)
+        ):
+            return []
+        xml = book.read(_sheet_parts(book)[sheet]).decode()
+    formulas = FORMULA.findall(xml) if re.search(r"[<:]f[ >]", xml) else []
+    calculated = {letters for letters, _, value in formulas if value not in ("", "0")}
+    return sorted({column_number(letters) for letters, _, _ in formulas if letters not in calculated})
+
+
+def with_cells(content: bytes, sheet: str, cells: Mapping[int, Mapping[int, object]]) -> bytes:
+    """The workbook with these cells set, by row and column number."""
+    with ZipFile(io.BytesIO(content)) as book:
+        part = _sheet_parts(book)[sheet]
+        return _with_parts(book, {part: _filled(book.read(part).decode(), cells)})
+
+
 def with_columns(content: bytes, sheet: str, cells: Mapping[int, Sequence[object]]) -> bytes:
     """The workbook with `cells` added to the right of their rows, inside any Table or filter that sorts them.
 
@@ -151,6 +181,9 @@ def with_columns(content: bytes, sheet: str, cells: Mapping[int, Sequence[object
         }
         if not filled:
             raise NoRoomError("its cells do not state their places")
+        for merged in map(Area.of, MERGED.finditer(xml, xml.rfind("sheetData"))):
+            if top <= merged.bottom and merged.top <= bottom:
+                filled.update(range(merged.left, merged.right + 1))
 
         def sorts_rows(pattern: re.Pattern[str], xml: str) -> Area | None:
             found = pattern.search(xml)
@@ -173,7 +206,9 @@ def with_columns(content: bytes, sheet: str, cells: Mapping[int, Sequence[object
             if areas[part].right + 1 != first or "queryTable" in tables[part]:
                 raise NoRoomError("its Excel Table cannot be widened, and sorting it would mix up the rows")
             changed[part] = _widened_table(tables[part], [_printable(name) for name in cells[top]], added[-1])
-        xml = _shown(_extended(xml, cells, added), added)
+        xml = _shown(
+            _filled(xml, {row: dict(zip(added, each, strict=True)) for row, each in cells.items()}), added
+        )
         xml = _widened(xml, added[-1], DIMENSION, *([FILTER, SORT] if filtered else []))
         if filtered:  # Excel keeps a filter's area in a hidden name too
             position = list(parts).index(sheet)
@@ -222,25 +257,24 @@ def _shown(xml: str, added: range) -> str:
     return f"{head}<{prefix}cols>{columns}</{prefix}cols>{xml[data.start() :]}"
 
 
-def _extended(xml: str, cells: Mapping[int, Sequence[object]], added: range) -> str:
-    letters = [column_letters(column) for column in added]
+def _filled(xml: str, cells: Mapping[int, Mapping[int, object]]) -> str:
     position = count(1)
 
     def extend(row: re.Match[str]) -> str:
-        prefix, before, after, unstated = row["prefix"], row["cells"], "", next(position)
+        prefix, before, unstated = row["prefix"], row["cells"], next(position)
         stated = re.search(r"""\br=["'](\d+)""", row["attributes"])
         number = int(stated[1]) if stated else unstated
         if number not in cells:
             return row[0]
+        new = {
+            column: _cell(prefix, f"{column_letters(column)}{number}", value)
+            for column, value in cells[number].items()
+        }
         last = CELL.match(before, max(before.rfind(f"<{prefix}c "), 0))
-        if last and column_number(last[1]) >= added[0]:  # a row's cells must be in order
-            own = [(column_number(cell[1]), cell[0]) for cell in CELL.finditer(before)]
-            before = "".join(cell for column, cell in own if column < added[0])
-            after = "".join(cell for column, cell in own if column > added[-1])
-        values = zip(letters, cells[number], strict=True)
-        new = "".join(_cell(prefix, f"{letter}{number}", value) for letter, value in values)
+        if last and column_number(last[1]) >= min(new):  # a row's cells must be in order
+            before, new = "", {column_number(cell[1]): cell[0] for cell in CELL.finditer(before)} | new
         attributes = re.sub(r""" spans=["'][\d: ]*["']""", "", row["attributes"])  # a hint, now out of date
-        return f"<{prefix}row{attributes}>{before}{new}{after}</{prefix}row>"
+        return f"<{prefix}row{attributes}>{before}{''.join(new[each] for each in sorted(new))}</{prefix}row>"
 
     return ROW.sub(extend, xml)
 

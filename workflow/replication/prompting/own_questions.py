@@ -12,16 +12,17 @@ import numpy as np
 import pandas as pd
 
 from complementarity.forecasts import Forecasts
-from complementarity.tables.layout import Layout
+from complementarity.tables.files import Source
 from complementarity.tables.reading import Reading, read_table
 from replication.prompting.items import Item
 from replication.prompting.replies import Json
 from replication.prompting.strategies import JINJA, blaming
+from replication.studies.own_table import layout_of
 
 
-def read_own(file: Path, options: Json) -> Reading:
+def read_own(table: Source, options: Json, outcomes: Source | None = None) -> Reading:
     """`options` are those of a table in config.yaml."""
-    return read_table(file, Layout(**{name: value for name, value in options.items() if name != "table"}))
+    return read_table(table, layout_of(options), outcomes=outcomes or None)
 
 
 def write_questions(study: str, reading: Reading, template: str, published: bool, destination: Path) -> None:
@@ -37,6 +38,8 @@ def write_questions(study: str, reading: Reading, template: str, published: bool
     with blaming(f"prompting: studies: {study}"):
         if reading.forecasts.classes:
             raise ValueError("a prompt asks for a probability or a quantity, not for one of several classes")
+        if reading.forecasts.levels:
+            raise ValueError("a prompt asks for one number, not for quantiles")
         if "forecaster" in reading.forecasts.labels:
             raise ValueError("the table has a row for each AI; name its `item`, so that they can be lined up")
         if reading.layout.text == reading.layout.truth:

@@ -1,12 +1,13 @@
 """What goes into the deposit, and under which name. Only the standard library: the Snakefile imports this."""
 
 import copy
+import os
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from replication.studies.catalogue import Study, matches, own_tables, read_catalogue
+from replication.studies.catalogue import Study, files_within, matches, own_paths, own_tables, read_catalogue
 from replication.studies.sources import Source
 
 TOP = "complementarity"
@@ -64,7 +65,8 @@ def portable(
     config: dict[str, Any], official_archive: str, locate: Callable[[str], str] = str
 ) -> tuple[dict[str, Any], dict[str, str]]:
     """The settings as the deposit states them, and the file behind each name that they mention."""
-    settings, files = copy.deepcopy(config), {}
+    settings = copy.deepcopy(config)
+    files: dict[str, str] = {}
     settings["mirrors"] = [MIRROR]
 
     for name, study in own_tables(settings).items():
@@ -74,8 +76,7 @@ def portable(
                 settings["studies"][name] = False
             settings["headline_forecasters"].pop(name, None)
         else:
-            original, study["table"] = study["table"], f"own_tables/{name}{Path(study['table']).suffix}"
-            files[study["table"]] = str(Path(original).expanduser())
+            files |= _moved_tables(name, study)
 
     settings["official_forecasts"]["archive"] = OFFICIAL_ARCHIVE
     if settings["official_forecasts"]["sets"]:
@@ -94,6 +95,28 @@ def portable(
         if "base_url" in model:
             model["base_url"] = re.sub(r"(?<=//)[^/]*@|\?.*", "", model["base_url"])  # may hold a password
     return settings, dict(sorted(files.items()))
+
+
+def _moved_tables(name: str, study: dict[str, Any]) -> dict[str, str]:
+    """Points an own table's settings into the deposit, and gives the file behind each name there.
+
+    Several files keep their own names and their folders', which may say who made the forecasts.
+    """
+    paths = {
+        key: [Path(each).absolute() for each in own_paths(study.get(key))] for key in ("table", "outcomes")
+    }
+    every = [*paths["table"], *paths["outcomes"]]
+    if len(every) == 1 and not every[0].is_dir():
+        original, study["table"] = own_paths(study["table"])[0], f"own_tables/{name}{every[0].suffix}"
+        return {study["table"]: original}
+    root = os.path.commonpath([path.parent for path in every])
+
+    def moved(path: str | Path) -> str:
+        return f"own_tables/{name}/{Path(path).relative_to(root)}"
+
+    study |= {key: list(map(moved, each)) for key, each in paths.items() if each}
+    single = [str(path) for path in every if not path.is_dir()]
+    return {moved(file): file for file in [*single, *files_within(map(str, every))]}
 
 
 def key_variables(config: dict[str, Any]) -> Iterable[str]:

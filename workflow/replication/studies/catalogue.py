@@ -1,7 +1,7 @@
 """The studies of resources/studies.tsv. Only the standard library: the Snakefile imports this."""
 
 import csv
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -82,6 +82,24 @@ def public_studies(config: Mapping[str, Any]) -> dict[str, Study]:
     catalogue, switches = read_catalogue(), config["studies"]
     default = any(switches.get(name, True) for name, study in catalogue.items() if study.in_paper)
     return {name: study for name, study in catalogue.items() if switches.get(name, default) is True}
+
+
+def own_paths(setting: str | list[str] | None) -> list[str]:
+    """The files or folders that an own table's `table` or `outcomes` names."""
+    return [
+        str(Path(each).expanduser()) for each in ([setting] if isinstance(setting, str) else setting or [])
+    ]
+
+
+def files_within(paths: Iterable[str]) -> list[str]:
+    """A folder's own date says nothing of a change to its files, so rules depend on these too."""
+    return sorted(str(file) for path in paths for file in Path(path).rglob("[!.]*") if file.is_file())
+
+
+def own_inputs(study: dict[str, Any], locate: Callable[[str], str] = str) -> dict[str, list[str]]:
+    """A rule's inputs for an own table."""
+    inputs = {name: [locate(path) for path in own_paths(study.get(name))] for name in ("table", "outcomes")}
+    return inputs | {"within": files_within([*inputs["table"], *inputs["outcomes"]])}
 
 
 def own_tables(config: Mapping[str, Any]) -> dict[str, dict[str, Any]]:

@@ -1,0 +1,96 @@
+"""Questions about what a reading would otherwise pass over: unused columns, and outcomes not yet known."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from complementarity.errors import Question
+from complementarity.forecasts import Forecasts
+from complementarity.periods import period_name
+from complementarity.tables.cells import central, mostly, sample
+from complementarity.tables.layout import Layout, key, quoted
+from complementarity.tables.numbers import sampled_numbers
+
+LEVEL_WORDS = r".*(quantil|percentil).*|(.*_)?(level|tau|q)"
+BY_CHANCE = 1e-3  # a run of zeros that is less likely than this is asked about
+
+
+def check_unused(table: Forecasts, asked: Layout, layout: Layout, unused: pd.DataFrame) -> None:
+    """An unused column must not look like quantiles' levels or, in a table with no AI, like a forecast."""
+    unused = unused.loc[table.row_numbers].reset_index(drop=True)
+    numbers = sampled_numbers(unused, layout.decimal)
+    truth = pd.Series(table.truth).loc[numbers.index]
+    if asked.quantile is None and not (table.levels or table.classes or truth.nunique() <= 2):
+        for name, values in numbers.items():
+            if _are_levels(values, table):
+                choices = {"It does": {"quantile": name}, "It does not": {"quantile": ""}}
+                raise Question(f"Does {name!r} hold the levels of quantiles?", choices)
+    if asked.ai is not None or table.ai or layout.forecast:
+        return
+    known = [each.lower() for each in layout.class_names]
+    likely = [
+        name
+        for name, values in numbers.items()
+        if not re.match("combined|decision|first_column", key(name))
+        and (mostly(sample(unused[name]).isin(known)) or _may_be_forecast(values, truth))
+    ]
+    if likely:
+        choices = {f"{name!r} is": {"ai": name} for name in likely[:5]}
+        if len(likely) > 1:
+            choices = {"They all are": {"ai": likely}, **choices}
+        problem = f"No column is named like an AI's forecasts. Could {quoted(likely)} be meant?"
+        raise Question(problem, {**choices, "There is no AI": {"ai": ""}})
+
+
+def _are_levels(values: pd.Series, table: Forecasts) -> bool:
+    """Round shares under such a name or, under any name, shares that each outcome's rows run through."""
+    known = values.dropna()
+    is_named = bool(re.fullmatch(LEVEL_WORDS, key(values.name)))
+    shares = known / 100 if is_named and known.max() > 10 and (known % 2.5 == 0).all() else known
+    if known.empty or not shares.between(0, 1, "neither").all() or ((shares * 200).round(6) % 1).any():
+        return False
+    if is_named or known.nunique() < 2:
+        return is_named
+    repeats = len(table) / len(np.unique(table.truth))
+    rises = pd.Series(central(table.human) - table.truth).loc[known.index].rank().corr(known.rank())
+    return bool(known.nunique() <= 1.5 * repeats and rises > 0.2)
+
+
+def _may_be_forecast(values: pd.Series, truth: pd.Series) -> bool:
+    """It lies among the outcomes, or rises with them."""
+    if values.nunique() < 2 or (values.is_unique and values.is_monotonic_increasing and len(values) > 9):
+        return False
+    if truth.nunique() < 2:
+        return True
+    return bool(truth.min() <= values.median() <= truth.max() or values.rank().corr(truth.rank()) > 0.2)
+
+
+def without_placeholders(table: Forecasts, layout: Layout) -> Forecasts:
+    """Planning systems often export 0 as the outcome of periods that have not happened yet."""
+    time, known = table.labels.get("time"), ~np.isnan(table.truth)
+    if time is None or layout.last_zeros == "zero":
+        return table
+    last = time.codes[known & (table.truth != 0)].max(initial=-1)
+    late, earlier = known & (time.codes > last), known & (time.codes <= last)
+    if layout.last_zeros == "missing":
+        return replace(table, truth=np.where(late, np.nan, table.truth))
+    if earlier.sum() < 10 or not (np.abs(central(table.human)[late]) > 0).any():
+        return table
+    zeros = pd.Series(table.truth[earlier] == 0)
+    periods = np.unique(time.codes[late])
+    by_row, by_period = (
+        zeros.mean() ** late.sum(),
+        zeros.groupby(time.codes[earlier]).all().mean() ** len(periods),
+    )
+    if max(by_row, by_period) < BY_CHANCE:
+        raise Question(
+            f"From {period_name(time.names[periods[0]])} on, every outcome in {layout.truth!r} is "
+            f"0, as in row {table.row_numbers[late][0]}.",
+            {
+                "They are not known yet": {"last_zeros": "missing"},
+                "They really are 0": {"last_zeros": "zero"},
+            },
+        )
+    return table

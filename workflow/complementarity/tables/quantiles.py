@@ -1,0 +1,244 @@
+"""Forecasts that are quantiles: one level for the table, a column of levels, or a column for each level."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+
+import numpy as np
+import pandas as pd
+
+from complementarity.arrays import Floats
+from complementarity.errors import InputError, Question, option
+from complementarity.forecasts import Forecasts, Labels
+from complementarity.ledger import Ledger
+from complementarity.tables.cells import (
+    first_rows,
+    groups,
+    is_blank,
+    is_gap,
+    labels,
+    matchable,
+    sample,
+    spellings,
+    stop_at,
+)
+from complementarity.tables.columns import Spread
+from complementarity.tables.layout import Layout, find, key, listed, obvious, only, quoted
+from complementarity.tables.numbers import read_numbers
+
+MEDIAN = 0.5
+LEVEL_NAMES = "quantiles?|quantile_level|percentile|output_type_id"
+POINTS = ("median", "point", "mean")  # a hub's output types, the best stand-in for a median first
+OUTPUT_TYPES = ("quantile", *POINTS, "pmf", "cdf", "sample")
+_AT_LEVEL = (  # as model_p90, model_q0.9, AutoETS-lo-80, p90_model and p90
+    r"(?P<stem>.+?)[-_. ](?P<kind>p|ql?|lo|hi|lower|upper)[-_]?(?P<number>[\d.]+)",
+    r"(?P<kind>p|q)(?P<number>[\d.]+)(?:[-_ ](?P<stem>.+))?",
+    r"(?P<stem>.+?)[-_ ](?P<kind>)(?P<number>0\.\d+)",
+)
+
+
+def given_level(layout: Layout) -> float | None:
+    """The one level that the user states, if that is not a column's name."""
+    if layout.quantile is None or not re.fullmatch(r"[-\d.]+", str(layout.quantile)):
+        return None
+    if not 0 < (level := float(pd.to_numeric(layout.quantile, errors="coerce"))) < 1:
+        raise InputError(f"{option('quantile')} is a level between 0 and 1, such as 0.9, or a column.")
+    return level
+
+
+def level_columns(columns: Sequence[str], layout: Layout) -> dict[str, dict[str, str]]:
+    """Forecasts with a column for each level: by stem, then by level. A bare stem is the median."""
+    found: dict[str, dict[str, str]] = defaultdict(dict)
+    for column in columns if layout.quantile != "" else ():
+        if match := next(filter(None, (re.fullmatch(each, column, re.I) for each in _AT_LEVEL)), None):
+            found[match["stem"] or "forecast"][_level(match["kind"].lower(), match["number"])] = column
+    # `ai_p1` to `ai_p3` are prompts or people, and `model_q1` is a quarter.
+    usual = {f"{level:g}" for level in (0.01, 0.025, 0.975, 0.99, *np.arange(0.05, 1, 0.05))}
+    found = {stem: each for stem, each in found.items() if each.keys() <= usual and set(each) != {"0.01"}}
+    named = [*listed(layout.human), *listed(layout.ai)]
+    for stem, each in found.items():
+        points = [name for name in columns if key(name) in (key(stem), f"{key(stem)}_median")]
+        each |= {str(MEDIAN): name for name in points if str(MEDIAN) not in each}
+        if stem not in named and (chosen := {level: name for level, name in each.items() if name in named}):
+            found[stem] = chosen
+    return {stem: each for stem, each in found.items() if set(each) != {str(MEDIAN)}}
+
+
+def _level(kind: str, digits: str) -> str:
+    number = float(pd.to_numeric(digits, errors="coerce"))
+    share = number if number < 1 else number / 1000 if re.fullmatch(r"\d{3}", digits) else number / 100
+    return f"{(1 - share) / 2 if kind[:1] == 'l' else (1 + share) / 2 if kind[:1] in ('h', 'u') else share:g}"
+
+
+def side_by_side(
+    columns: Mapping[str, Floats], spread: Spread, forecasts: Sequence[str]
+) -> tuple[dict[str, Floats], list[float]]:
+    """Each forecast with a column for every level that any has. A point stands at the median."""
+    sides = {name: spread.get(name, {str(MEDIAN): name}) for name in forecasts}
+    levels = sorted({level for each in sides.values() for level in each}, key=float)
+    gaps = np.full(len(next(iter(columns.values()))), np.nan)
+    found = {
+        name: np.column_stack([columns[each[level]] if level in each else gaps for level in levels])
+        for name, each in sides.items()
+    }
+    return {**columns, **found}, list(map(float, levels))
+
+
+def suffixes(levels: Sequence[float], spread: Spread) -> list[str]:
+    """What each level adds to a column's name, as the table spells it."""
+    spelt = {
+        float(level): name[len(stem) :]
+        for stem, each in spread.items()
+        for level, name in each.items()
+        if name.startswith(stem)
+    }
+    return [spelt.get(level, f"_p{100 * level:g}" if spread or len(levels) > 1 else "") for level in levels]
+
+
+def rows_with_levels(
+    layout: Layout, cells: pd.DataFrame, ledger: Ledger
+) -> tuple[Layout, pd.Series | None, pd.DataFrame]:
+    """The layout with its column of levels, each row's level, and the rows without a hub's other outputs."""
+    columns, level = list(cells.columns), given_level(layout)
+    if layout.quantile is None or level:
+        name = only([name for name in columns if re.fullmatch(LEVEL_NAMES, key(name))][:1])
+    else:
+        name = only(find(layout.quantile, columns, "quantile"))  # type: ignore[arg-type]
+    is_point = np.zeros(len(cells), bool)
+    if kind := output_type(cells):
+        types = labels(cells[kind], any_case=True)
+        kinds = [*types.names.str.lower(), "unnamed"]
+        usable = ("quantile", *POINTS) if name else POINTS
+        rank = pd.Series(
+            np.array([usable.index(each) if each in usable else 9 for each in kinds])[types.codes]
+        )
+        who = [spellings(cells[each])[0] for each in listed(layout.forecaster)] if layout.forecast else []
+        kept = (rank == (rank.groupby(who).transform("min") if who else rank.min())).to_numpy() & (rank < 9)
+        for code in np.unique(types.codes[~kept]):
+            ledger.leave_out(f"output type {kinds[code]}", cells.index[~kept & (types.codes == code)])
+        if not kept.any():
+            raise InputError(f"No row of {kind!r} is a quantile or a point. They are {quoted(types.names)}.")
+        cells, is_point = cells[kept.to_numpy()], (rank[kept] >= len(usable) - len(POINTS)).to_numpy()
+    if not name or is_point.all() or sample(cells[name]).empty:
+        return replace(layout, quantile=level or (layout.quantile and "")), None, cells
+    levels = _read_levels(cells[name][~is_point]).reindex(cells.index).fillna(MEDIAN)
+    return replace(layout, quantile=name), levels, cells
+
+
+def output_type(cells: pd.DataFrame) -> str | None:
+    named = (name for name in cells.columns if key(name) in ("type", "output_type"))
+    return next((name for name in named if sample(cells[name]).isin(OUTPUT_TYPES).any()), None)
+
+
+def _read_levels(column: pd.Series) -> pd.Series:
+    """From 0.9, 90% or p90. A row with no level holds a point."""
+    codes, text = spellings(column)
+    text = matchable(text).str.replace(r"^[pq](?:_)?(\d)", r"\1", regex=True).str.replace("median", "50%")
+    name = str(column.name)
+    levels = read_numbers({name: text.mask(is_gap(text), "")}, usual="point")[0][name].values
+    levels = levels.mask((levels >= 1) & (levels.max() > 10), levels / 100).round(6)
+    choices = {"The column holds no levels": {"quantile": ""}}
+    stop_at((levels <= 0) | (levels >= 1), text, "is not a quantile's level between 0 and 1.", choices)
+    return pd.Series(levels.to_numpy()[codes], column.index)
+
+
+@dataclass(frozen=True)
+class Folded:
+    """A table whose rows for the levels of one forecast have become one.
+
+    Attributes:
+        first: The positions of the rows that stand for their forecasts.
+        columns: On those rows, with a column for each level in the forecasts.
+        levels: Ascending.
+        places: By the sheet's row, the `first` row of its forecast and its `level`.
+    """
+
+    first: np.ndarray
+    columns: dict[str, Floats]
+    levels: list[float]
+    places: pd.DataFrame
+
+
+def folded(
+    layout: Layout,
+    cells: pd.DataFrame,
+    columns: Mapping[str, Floats],
+    found: Mapping[str, Labels],
+    level: pd.Series,
+    is_chosen: bool,
+) -> Folded:
+    """`is_chosen` says that the levels to use are known, so that a forecast may well have just one."""
+    position, levels = pd.factorize(level, sort=True)
+    who = listed(layout.forecaster) or obvious("forecaster", list(cells.columns))
+    parts = [each.codes for each in found.values()] + [labels(cells[name], True).codes for name in who]
+    if "item" not in found:
+        parts.append(pd.factorize(columns.get(str(layout.truth), np.zeros(len(cells))))[0])
+    forecast = groups(*parts)
+    # Several people may forecast one item without being named.
+    forecast = groups(forecast, pd.Series(forecast).groupby(groups(forecast, position)).cumcount().to_numpy())
+    first = first_rows(forecast)
+    if len(levels) > 1 and len(first) == len(cells) and not is_chosen:
+        raise Question(
+            f"No two rows with different levels in {layout.quantile!r} are known to be one forecast.",
+            {
+                "A column says what was forecast": {"item": ...},
+                "One level is wanted": {"quantile": levels[-1]},
+            },
+        )
+    wide = {}
+    for name, values in columns.items():
+        table = np.full((len(first), len(levels)), np.nan)
+        table[forecast, position] = values
+        wide[name] = np.fmax.reduce(table, axis=1) if name == layout.truth else table
+    places = pd.DataFrame({"first": cells.index[first][forecast], "level": level}, cells.index)
+    return Folded(first, wide, levels.tolist(), places)
+
+
+def at_shared_levels(table: Forecasts, levels: Sequence[float], wanted: Sequence[float]) -> Forecasts:
+    """The table at the `wanted` levels, or else at those that every side gives. A point fills them all."""
+
+    def given(values: Floats) -> list[float]:
+        return list(compress(levels, ~is_blank(values.T)))
+
+    sides = {"the people": given(table.human)} | {repr(name): given(each) for name, each in table.ai.items()}
+    ranged = {name: own for name, own in sides.items() if own not in ([], [MEDIAN])}
+    kept = list(wanted) or [each for each in levels if all(each in own for own in ranged.values())]
+    lacking = [name for name, own in ranged.items() if not kept or set(kept) - set(own)]
+    if lacking:
+        need = f"the levels {kept} are needed" if kept else "no level is given by every side"
+        raise InputError(f"The quantiles of {lacking[0]} are at {ranged[lacking[0]]}, but {need}.")
+
+    def taken(values: Floats) -> Floats:
+        own = given(values)
+        return values[:, [list(levels).index(each if each in own else [*own, levels[0]][0]) for each in kept]]
+
+    def only_given(values: Floats | None) -> Floats | None:
+        return (
+            None if values is None else pd.DataFrame(values, columns=levels).reindex(columns=kept).to_numpy()
+        )
+
+    return replace(
+        table,
+        human=taken(table.human),
+        ai={name: taken(values) for name, values in table.ai.items()},
+        assisted=None if table.assisted is None else taken(table.assisted),
+        issued=only_given(table.issued),
+        levels=tuple(kept),
+    )
+
+
+def unfolded(
+    results: pd.DataFrame, places: pd.DataFrame, levels: Sequence[float], ends: Sequence[str]
+) -> pd.DataFrame:
+    """Results by forecast, back on the sheet's rows: each gets its own level, if there is a row for each."""
+    places = places[places["first"].isin(results.index)]
+    results = results.loc[places["first"]].set_axis(places.index)
+    position = pd.Index(levels).get_indexer(places["level"])
+    if not set(position) >= set(range(len(levels))):
+        return results
+    for name in [name.removesuffix(ends[0]) for name in results if ends[0] and name.endswith(ends[0])]:
+        values = np.column_stack([results.pop(name + end) for end in ends])
+        results.insert(0, name, values[np.arange(len(values)), position])
+    return results[position >= 0]

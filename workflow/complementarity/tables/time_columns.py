@@ -1,0 +1,170 @@
+"""Which columns place a row in time: its period, when it was forecast, and how far ahead that was."""
+
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from complementarity.arrays import Floats
+from complementarity.dates import YEARS, is_date, unit_of
+from complementarity.errors import InputError, Question
+from complementarity.periods import read_periods
+from complementarity.tables.cells import SAMPLE, fits, mostly, sample, spaced
+from complementarity.tables.layout import OBVIOUS, Layout, find, key, listed, obvious, only
+
+ROWS = 20 * SAMPLE  # that show how two columns of dates go together
+VAGUE = "when|target|index|first_column|resolved"  # names of the time only if they hold dates
+AHEAD = r"\d+ ?(wk|week|day|month)s? ahead"  # as in a forecast hub's `target`
+
+
+def with_time(layout: Layout, cells: pd.DataFrame, free: Sequence[str], truth: Floats) -> Layout:
+    """The layout with its time, origin and horizon. `free` are the columns that could hold them.
+
+    Dates under a name that does not speak of time are only a proposal; see `is_named_as_time`.
+    """
+    columns = list(cells.columns)
+    time, origin = find(layout.time, columns, "time"), find(layout.origin, columns, "origin")
+    horizon = find(layout.horizon, columns, "horizon")
+    unasked = layout.time is None and not layout.independent
+    if unasked or (time and layout.origin is None):
+        resolved = np.flatnonzero(~np.isnan(truth))
+        rows = resolved if len(resolved) else np.arange(len(cells))
+        known = cells[list(dict.fromkeys([*free, *time]))].iloc[rows]
+        timed = [name for name in free if name not in time + origin + horizon and _holds_time(known[name])]
+        origins = [name for name in timed if obvious("origin", [name])]
+        others = [name for name in timed if name not in origins]
+        named = [name for name in others if obvious("time", [name])]
+        if not time:
+            time = _target(named, cells) or ([] if origins else _target(others, cells))
+            time = time or _target([name for name in origins if layout.origin is None], cells)
+            time = time or _target(others, cells)
+        if len(time) == 1 and layout.origin is None:
+            others = [name for name in [*origins, *others] if name not in time]
+            time, origin = _by_order(time[0], others, known.head(ROWS), truth[rows[:ROWS]], unasked)
+        elif layout.origin is None:
+            origin = origins[:1]
+    time = time or origin
+    if layout.horizon is None:
+        horizon = [] if origin and origin != time else obvious("horizon", free)[:1]
+        horizon = horizon or [name for name in free if key(name) == "target" and _counts_ahead(cells[name])]
+        if horizon and not origin and layout.origin is None and obvious("origin", time):
+            origin = time  # the dates say when the forecasts were made
+    return replace(layout, time=time, origin=only(origin), horizon=only(horizon))
+
+
+def is_named_as_time(layout: Layout) -> bool:
+    """`created_at` may be the record's date and not the forecast's, so it takes a horizon to count."""
+    name = listed(layout.time)[0]
+    if obvious("origin", [name]):
+        return bool(layout.horizon or re.search("forecast|predict|origin", key(name)))
+    return bool(obvious("time", [name]))
+
+
+def _counts_ahead(column: pd.Series) -> bool:
+    text = sample(column)
+    return bool(text.str.match(AHEAD).all() and text.str.replace(AHEAD, "", regex=True).nunique() == 1)
+
+
+def _by_order(
+    time: str, others: Sequence[str], cells: pd.DataFrame, truth: Floats, may_change: bool
+) -> tuple[list[str], list[str]]:
+    """The time and the origin, from how each other column of dates goes with `time`."""
+    doubt = None
+    for other in others:
+        pairs = pd.DataFrame({"truth": truth})
+        with suppress(InputError):  # said if the column is used
+            pairs = pairs.assign(
+                **{role: read_periods(cells[name]).array for role, name in (("time", time), ("other", other))}
+            )
+        is_origin = bool(obvious("origin", [other]))
+        if "time" not in pairs or pairs["time"].dtype.kind != "M" or pairs["other"].dtype.kind != "M":
+            if is_origin:
+                return [time], [other]
+            continue
+        pairs = pairs.dropna(subset=["time", "other"]).drop_duplicates()
+        if len(pairs) < 2:
+            continue
+        ahead = pairs["time"] - pairs["other"]
+        period = max(
+            pairs[role].drop_duplicates().sort_values().diff().median() for role in ("time", "other")
+        )
+        ranks = pairs[["time", "other"]].rank().corr().iloc[0, 1]
+        together, precedes = ranks > 0.5, mostly(ahead >= pd.Timedelta(0))
+        # Where one outcome is forecast from several earlier dates, their names do not matter.
+        if (ahead >= pd.Timedelta(0)).all() and together and _recurs(pairs, "time"):
+            return [time], [other]
+        if is_origin and precedes and (together or _recurs(pairs, "time")):
+            return [time], [other]
+        if may_change and (ahead <= pd.Timedelta(0)).all() and together and _recurs(pairs, "other"):
+            return [other], [time]
+        is_rival = may_change and (obvious("time", [other]) or obvious("origin", [time]))
+        if is_origin and precedes:
+            choices = {"It does": {"origin": other}, "It does not": {"origin": ""}}
+            doubt = Question(f"Does {other!r} say when each forecast was made?", choices)
+        elif is_rival and not (together and ahead.abs().max() < period and not obvious("origin", [time])):
+            choices = {f"It is {name!r}": {"time": name} for name in (time, other)}
+            doubt = Question("Two columns hold dates. Which is the period that was forecast?", choices)
+    if doubt:
+        raise doubt
+    return [time], []
+
+
+def _recurs(pairs: pd.DataFrame, target: str) -> bool:
+    outcomes = len(pairs[[target, "truth"]].drop_duplicates())
+    return len(pairs) >= 1.5 * outcomes
+
+
+def _holds_time(column: pd.Series) -> bool:
+    """Dates under any name but a birth's, or periods under an everyday name. One period is no history."""
+    name, text = key(column.name), sample(column)
+    named = re.fullmatch(f"{OBVIOUS['time']}|{OBVIOUS['origin']}", name) and not re.fullmatch(VAGUE, name)
+    filled = len(text) / len(spaced(column))
+    if filled < (0.5 if named else 0.9) or re.search(r"birth|born|\bdob|version", name):
+        return False
+    distinct = text.drop_duplicates()
+    if len(distinct) < 2 and unit_of(name) != "year":
+        return False
+    if mostly(distinct.head(30).map(is_date)):
+        return True
+    # Under another name, numbers must spell dates as 20240131 does, or periods that recur as 202401 can.
+    recur = 6 <= len(distinct) < len(text) / 1.5 and distinct.str[:4].nunique() > 1
+    is_packed = fits(distinct, r"20\d\d[01]\d[0-3]\d" + (r"|20\d\d[0-5]\d" if recur else "")).all()
+    if not (named or (is_packed and len(distinct) > 1 and not obvious("series", [name]))):
+        return False
+    try:
+        periods = read_periods(distinct, "day-first")
+    except InputError:  # such as the names of weekdays
+        return False
+    if periods.dtype.kind == "M" or not named:
+        return periods.dtype.kind == "M"
+    if name in ("t", "time"):  # may well be a duration
+        return len(set(np.diff(np.unique(pd.to_numeric(column, errors="coerce").dropna())))) == 1
+    return bool((periods % 1 == 0).all() and (name != "year" or periods.isin(YEARS).all()))
+
+
+def _target(timed: Sequence[str], cells: pd.DataFrame) -> list[str]:
+    """Of the columns that hold times, the one that was forecast; or a year and its parts."""
+    texts = {name: sample(cells[name]).drop_duplicates() for name in timed}
+    dated = [name for name in timed if mostly(texts[name].head(30).map(is_date))]
+    if dated:
+        return [_likeliest(dated, texts)]
+    by_unit = {unit_of(name): name for name in reversed(timed)}
+    for units in (["month", "day"], ["week"], ["month"], ["quarter"], [None]):
+        parts = [by_unit[unit] for unit in units if unit in by_unit]
+        if (
+            "year" in by_unit
+            and len(parts) == len(units)
+            and texts[parts[-1]].str.contains(r"\d{3}").sum() == 0
+        ):
+            return [by_unit["year"], *parts]
+    varied = [name for name in timed if len(texts[name]) > 1]
+    return [_likeliest(varied, texts)] if varied else []
+
+
+def _likeliest(names: Sequence[str], texts: Mapping[str, pd.Series]) -> str:
+    """A target by its name, or else the finest: a date may stand beside its month."""
+    targets = [name for name in names if re.search("target|resol|due", key(name))]
+    return max(targets or names, key=lambda name: len(texts[name]))
