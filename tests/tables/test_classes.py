@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from complementarity.errors import InputError
+from complementarity.errors import InputError, Question
 
 NAMES = np.array(["cat", "dog", "none"])
 
@@ -99,3 +99,54 @@ def test_probabilities_must_add_up(read, drawn):
     table.loc[4, "ai_cat"] += 0.5
     with pytest.raises(InputError, match=r"row 4.*add up to 1"):
         read(table)
+
+
+@pytest.mark.parametrize("names", [["F", "N", "T"], ["+", "++", "+++"]])
+def test_short_labels_are_classes(read, drawn, names):
+    table = pd.DataFrame(np.array(names)[np.transpose(drawn[:3])], columns=["truth", "human", "ai"])
+    assert read(table).forecasts.classes == tuple(names)
+
+
+def test_a_label_that_usually_stands_for_a_gap(read, drawn):
+    codes = np.transpose(drawn[:3])
+    regions = pd.DataFrame(np.array(["APAC", "EU", "NA"])[codes], columns=["truth", "human", "ai"])
+    with pytest.raises(Question, match=r"'NA' .* is also forecast") as raised:
+        read(regions)
+    assert read(regions, **raised.value.choices[0].keywords).forecasts.truth.tolist() == codes[:, 0].tolist()
+    signs = read(regions.map({"APAC": "-", "EU": "+", "NA": "+"}.get))
+    assert signs.yes_no and signs.forecasts.truth.tolist() == (codes[:, 0] > 0).tolist()
+
+
+def test_one_odd_confidence_stops_the_reading(read, drawn):
+    table = pd.DataFrame(NAMES[np.transpose(drawn[:3])], columns=["truth", "human", "ai"])
+    with pytest.raises(InputError, match=r"'ai_confidence', row 0: '>0\.99'"):
+        read(table.assign(ai_confidence=[">0.99", *["0.8"] * 89]))
+
+
+def test_grades_ascend_and_a_fraction_is_split_between_its_neighbours(read, drawn):
+    truth, human, ai = (np.array([2, 9, 10])[each] for each in drawn[:3])
+    table = pd.DataFrame({"item": range(90), "truth": truth, "human": human, "ai": [9.25, 10.5, *ai[2:]]})
+    found = read(table, ordinal=True).forecasts
+    assert (
+        found.is_ordinal and found.classes == ("2", "9", "10") and found.truth.tolist() == drawn[0].tolist()
+    )
+    np.testing.assert_allclose(found.only_ai, [[0, 0.75, 0.25], [0, 0, 1], *np.eye(3)[drawn[2][2:]]])
+    with pytest.raises(InputError, match="'99' is none of the grades"):
+        read(table.assign(ai=[99, *ai[1:]]), ordinal=True)
+
+
+def test_grades_in_words_need_their_order(read, drawn):
+    order = ["mild", "moderate", "grave"]
+    table = pd.DataFrame(np.array(order)[np.transpose(drawn[:3])], columns=["truth", "human", "ai"])
+    with pytest.raises(Question, match="from the lowest up"):
+        read(table, ordinal=True)
+    assert read(table, ordinal=True, classes=order).forecasts.truth.tolist() == drawn[0].tolist()
+
+
+def test_peoples_ratings_beside_yes_and_no_are_scores(read, clean):
+    steps = ["1", "2", "3", "4a", "4B", "4c", "5"]
+    reading = read(clean.assign(human=(steps * 9)[:60]))
+    assert reading.layout.scores == ["human"]
+    assert reading.forecasts.human[:7].tolist() == [1, 2, 3, 4.25, 4.5, 4.75, 5]
+    with pytest.raises(InputError, match="not a probability"):
+        read(clean.assign(human=[2, *[0, 1] * 29, 1]))

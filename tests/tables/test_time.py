@@ -174,3 +174,34 @@ def test_the_time_of_an_answer_does_not_part_people_from_the_ai(read, clean):
     long = clean.melt(["item", "truth"], ["human", "ai"], "forecaster", "forecast")
     table = read(long.assign(timestamp=pd.date_range("2024", periods=120, freq="h"))).forecasts
     assert table.only_ai.tolist() == clean["ai"].tolist()
+
+
+@pytest.mark.parametrize("form", [str, float])
+def test_months_with_a_dot_are_months(form):
+    assert read_periods(MONTHS.map(lambda day: form(f"{day:%m}.{day.year - 4}"))).dt.month.tolist() == [
+        day.month for day in MONTHS
+    ]
+
+
+def test_a_fiscal_year_starts_where_the_table_shows_or_the_user_says(read, sales):
+    months = pd.date_range("2023-06-01", periods=20, freq="MS")
+    table = sales.assign(week=[f"FY{(day.year + (day.month >= 10)) % 100} {day:%b}" for day in months] * 6)
+    assert read(table).forecasts.labels["time"].names.tolist() == months.tolist()
+    shuffled = table.sample(frac=1, random_state=0)
+    with pytest.raises(InputError, match="--year-start"):
+        read(shuffled)
+    assert read(shuffled, year_start=10).forecasts.labels["time"].names.tolist() == months.tolist()
+
+
+@pytest.mark.parametrize(
+    "form", [lambda days: days, lambda days: days.astype(str), lambda days: days.tz_convert("UTC")]
+)
+def test_summer_time_leaves_local_dates_alone(read, sales, form):
+    months = pd.date_range("2021-01-01", periods=20, freq="MS")
+    table = sales.assign(week=list(form(months.tz_localize("Europe/London"))) * 6)
+    assert read(table).forecasts.labels["time"].names.tolist() == months.tolist()
+
+
+def test_an_hour_that_the_clock_shows_twice_is_two_periods():
+    hours = pd.Series(pd.date_range("2023-10-29", periods=6, freq="h", tz="Europe/Berlin"))
+    assert read_periods(hours).nunique() == read_periods(hours.astype(str)).nunique() == 6

@@ -51,7 +51,8 @@ def periods_and_calendar(values: pd.Series, calendar: Calendar) -> tuple[pd.Seri
     if pd.api.types.is_datetime64_any_dtype(values):
         moments = pd.to_datetime(values)
         return _local(moments.dt.tz_localize(None), pd.to_datetime(moments, utc=True)), calendar
-    if pd.api.types.is_numeric_dtype(values) and not values.min() >= 10_000:  # too small to spell a date
+    # Smaller numbers spell no date, except as 1.2024 does.
+    if pd.api.types.is_numeric_dtype(values) and not (values.min() >= 10_000 or (values % 1 > 0).all()):
         return values, calendar
     codes, distinct = pd.factorize(values)
     text = pd.Series(distinct).astype(str).str.strip().str.replace(r"^(\d+)\.0$", r"\1", regex=True)

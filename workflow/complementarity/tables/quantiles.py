@@ -171,7 +171,7 @@ def folded(
 ) -> Folded:
     """`is_chosen` says that the levels to use are known, so that a forecast may well have just one."""
     position, levels = pd.factorize(level, sort=True)
-    who = listed(layout.forecaster) or obvious("forecaster", list(cells.columns))
+    who = listed(layout.forecaster) or obvious("forecaster", [name for name in cells if name not in columns])
     parts = [each.codes for each in found.values()] + [labels(cells[name], True).codes for name in who]
     if "item" not in found:
         parts.append(pd.factorize(columns.get(str(layout.truth), np.zeros(len(cells))))[0])
@@ -184,7 +184,7 @@ def folded(
             f"No two rows with different levels in {layout.quantile!r} are known to be one forecast.",
             {
                 "A column says what was forecast": {"item": ...},
-                "One level is wanted": {"quantile": levels[-1]},
+                "One level is wanted": {"quantile": float(levels[-1])},
             },
         )
     wide = {}

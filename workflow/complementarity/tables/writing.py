@@ -9,6 +9,7 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -95,7 +96,7 @@ def _as_csv(sheet: Sheet, added: pd.DataFrame, separator: str) -> bytes:
         table.isetitem(position, column.mask(column.index.isin(values.index), values))
     for position, (_, column) in enumerate(table.items()):
         if column.dtype.kind not in "biufM":
-            table.isetitem(position, column.astype(object).map(kept_as_text))
+            table.isetitem(position, np.frompyfunc(kept_as_text, 1, 1)(column.astype(object)))
         elif column.dtype.kind == "f" and (column.dropna() % 1 == 0).all() and column.abs().max() < 2**53:
             table.isetitem(position, column.astype("Int64"))  # a workbook's ids and counts come as floats
     # Without the mark, Excel would not take the file for UTF-8.
