@@ -172,3 +172,25 @@ def test_two_outcomes_for_one_key_get_a_question(sales):
         assert read_table(forecasts, Layout(revised=which), outcomes=outcomes).forecasts.truth[4] == expected
     with pytest.raises(InputError, match=r"No outcome .* matches"):
         read_table(forecasts, outcomes=outcomes.assign(product="other"))
+
+
+def test_each_file_has_its_own_decimal_mark(sales, tmp_path):
+    whole = sales.round({"actual": 0})
+    german = whole.assign(actual=whole["actual"].map("{:,.0f}".format).str.replace(",", "."))
+    german[["product", "week", "actual"]].to_csv(tmp_path / "outcomes.csv", sep=";", index=False)
+    with pytest.raises(Question, match=r"outcomes\.csv.*two ways"):
+        read_table(whole.drop(columns="actual"), outcomes=tmp_path / "outcomes.csv")
+    german[:60].to_csv(tmp_path / "a.csv", sep=";", decimal=",", index=False)
+    whole[60:].to_csv(tmp_path / "b.csv", index=False)
+    table = read_table([tmp_path / "a.csv", tmp_path / "b.csv"]).forecasts
+    assert (
+        table.truth.tolist() == whole["actual"].tolist() and table.human.tolist() == whole["planner"].tolist()
+    )
+
+
+def test_a_stray_level_costs_only_its_own_forecast(read, sales):
+    for stray in (np.nan, 0.09):
+        table = by_level(sales).reset_index(drop=True)
+        table.loc[7, "quantile"] = stray
+        found = read(table).forecasts
+        assert found.levels == LEVELS and len(found.complete()) == 119

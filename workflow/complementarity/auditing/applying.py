@@ -113,6 +113,9 @@ def combine(
             f"Marked for a person to review: {results['review'].sum():,.0f}. The rest are left to the AI, "
             "which the promise of no harm does not cover: the audit's report shows what that costs."
         )
+    notes += ["This rule does not learn, so the outcomes were not used."] * (
+        outcomes is not None and not learns
+    )
     notes += reading.notes + getattr(saved, "notes", lambda table: [])(reading.forecasts)
     notes += _counts(saved, reading, results.iloc[:, 0].notna().to_numpy()) + _about_labels(saved, reading)
     added = _on_sheet(results, reading, sheet, learns)

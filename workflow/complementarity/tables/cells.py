@@ -93,7 +93,7 @@ def sample(cells: pd.Series) -> pd.Series:
 
 
 def mostly(marks: Marks) -> bool:
-    return bool(2 * marks.sum() > len(marks))
+    return bool(2 * np.count_nonzero(marks) > len(marks))
 
 
 def plain_text(text: str) -> str:

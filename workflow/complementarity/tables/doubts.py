@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,8 @@ import pandas as pd
 from complementarity.errors import Question
 from complementarity.forecasts import Forecasts
 from complementarity.periods import period_name
-from complementarity.tables.cells import central, mostly, sample
-from complementarity.tables.layout import Layout, key, quoted
+from complementarity.tables.cells import central, mostly, sample, spaced
+from complementarity.tables.layout import Layout, key, obvious, quoted
 from complementarity.tables.numbers import sampled_numbers
 
 LEVEL_WORDS = r".*(quantil|percentil).*|(.*_)?(level|tau|q)"
@@ -19,14 +20,15 @@ BY_CHANCE = 1e-3  # a run of zeros that is less likely than this is asked about
 
 def check_unused(table: Forecasts, asked: Layout, layout: Layout, unused: pd.DataFrame) -> None:
     """An unused column must not look like quantiles' levels or, in a table with no AI, like a forecast."""
-    unused = unused.loc[table.row_numbers].reset_index(drop=True)
+    rows = spaced(pd.Series(table.row_numbers))
+    unused = unused.loc[rows].set_axis(rows.index)
     numbers = sampled_numbers(unused, layout.decimal)
     truth = pd.Series(table.truth).loc[numbers.index]
     if asked.quantile is None and not (table.levels or table.classes or truth.nunique() <= 2):
         for name, values in numbers.items():
             if _are_levels(values, table):
-                choices = {"It does": {"quantile": name}, "It does not": {"quantile": ""}}
-                raise Question(f"Does {name!r} hold the levels of quantiles?", choices)
+                answers = {"It does": {"quantile": name}, "It does not": {"quantile": ""}}
+                raise Question(f"Does {name!r} hold the levels of quantiles?", answers)
     if asked.ai is not None or table.ai or layout.forecast:
         return
     known = [each.lower() for each in layout.class_names]
@@ -34,13 +36,17 @@ def check_unused(table: Forecasts, asked: Layout, layout: Layout, unused: pd.Dat
         name
         for name, values in numbers.items()
         if not re.match("combined|decision|first_column", key(name))
-        and (mostly(sample(unused[name]).isin(known)) or _may_be_forecast(values, truth))
+        and (
+            obvious("ai", [name])
+            or mostly(sample(unused[name]).isin(known))
+            or _may_be_forecast(values, truth)
+        )
     ]
     if likely:
-        choices = {f"{name!r} is": {"ai": name} for name in likely[:5]}
+        choices: dict[str, Any] = {f"{name!r} is": {"ai": name} for name in likely[:5]}
         if len(likely) > 1:
-            choices = {"They all are": {"ai": likely}, **choices}
-        problem = f"No column is named like an AI's forecasts. Could {quoted(likely)} be meant?"
+            choices = {"They all are": {"ai": likely}, **choices, "They are steps": {"steps": [..., ...]}}
+        problem = f"No column is known to hold an AI's forecasts. Could {quoted(likely)} be meant?"
         raise Question(problem, {**choices, "There is no AI": {"ai": ""}})
 
 

@@ -202,7 +202,9 @@ def _long(layout: Layout, cells: pd.DataFrame, table: Forecasts) -> Arranged:
     names = who.names.tolist()
     people = choose("human", layout, names, "forecaster")
     if not people and layout.human is None:  # a hub's teams go by names such as Lab-humanjudgment
-        people = [name for name in names if re.search("(?i)human|crowd", name) and name not in layout.named()]
+        people = [
+            name for name in names if re.search("(?i)human|crowd|expert", name) and name not in layout.named()
+        ]
     people = people or require("human", layout, names, "forecaster")
     ais = find(layout.ai, names, "ai", "forecaster") if layout.ai is not None else names
     ais = [name for name in ais if name not in people]

@@ -1,7 +1,7 @@
 """Numbers as people type them."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from complementarity.errors import InputError, option
+from complementarity.errors import InputError, Question, option
 from complementarity.tables.cells import (
     DASH,
     NO,
@@ -199,3 +199,21 @@ def sampled_numbers(cells: pd.DataFrame, decimal: str | None = None) -> pd.DataF
         with suppress(InputError):  # if the column is used, that is said when it is read in full
             found[name] = read_numbers({name: rows[name]}, decimal, usual="point")[0][name].values
     return pd.DataFrame(found, rows.index, rows.columns, dtype=float)
+
+
+def unambiguous(
+    cells: pd.DataFrame, names: Sequence[str], separator: str, decimal: str | None
+) -> pd.DataFrame:
+    """Cells such as 1.380 and 2,5 as their own file means them, before they are put beside another file's."""
+    try:
+        read, _ = read_numbers({name: cells[name] for name in names}, decimal, separator)
+    except InputError as error:
+        if isinstance(error, Question) and "decimal" in error.choices[0].keywords:
+            raise
+        return cells  # other faults are named when the whole table is read
+    settled = {
+        name: cells[name].astype(object).mask(each.values.notna(), each.values)
+        for name, each in read.items()
+        if (each.mark == "comma" or each.unsettled is not None) and not (each.percent_signs or each.words)
+    }
+    return cells.assign(**settled)

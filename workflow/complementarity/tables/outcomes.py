@@ -17,6 +17,7 @@ from complementarity.tables import clutter, quantiles, timing
 from complementarity.tables.cells import as_text, groups, is_gap, labels, matchable, mostly, sample
 from complementarity.tables.files import Source
 from complementarity.tables.layout import Layout, all_in, key, listed, obvious, only, quoted, require
+from complementarity.tables.numbers import unambiguous
 from complementarity.tables.schema import Schema
 from complementarity.tables.sheet import naming_files
 from complementarity.tables.sources import read_sheet, title_of
@@ -39,6 +40,7 @@ def with_outcomes(
     truth = _outcome_column(theirs, cells, named if not audited or all_in(named, list(theirs)) else None)
     try:
         with naming_files(sheet.starts):
+            theirs = unambiguous(theirs, [truth], sheet.separator, layout.decimal)
             keys = _keys(cells, theirs.drop(columns=truth), layout, audited.step if audited else None)
             own, other = _codes(list(keys.values()))
             rows = _rows_by_key(other, theirs[truth], list(keys), layout.revised, own)
@@ -48,7 +50,7 @@ def with_outcomes(
     position = rows.index.get_indexer(own)
     if not ((position >= 0).any() or audited):  # new rows may all be open
         shown = [
-            ", ".join(str(side.names[side.codes[0]]) for side in pair)
+            ", ".join(period_name(side.values()[0]) for side in pair)
             for pair in zip(*keys.values(), strict=True)
         ]
         raise InputError(
@@ -93,6 +95,8 @@ def _keys(
     dated = with_time(Layout(origin=""), theirs, list(spelt.values()), np.zeros(len(theirs)))
     if dated.time and not set(listed(dated.time)) <= set(shared.values()):
         timed = with_time(layout, cells, list(cells.columns), np.full(len(cells), np.nan))
+        if timed.horizon and layout.origin is None and obvious("origin", listed(timed.time)):
+            timed = replace(timed, origin=listed(timed.time)[0])  # so the outcome lies a horizon later
         if timed.time:
             own = timing.read_timing(timed, cells, step, unasked=False).labels["time"]
             keys[" and ".join(listed(timed.time))] = (

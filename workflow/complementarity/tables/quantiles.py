@@ -16,7 +16,6 @@ from complementarity.ledger import Ledger
 from complementarity.tables.cells import (
     first_rows,
     groups,
-    is_blank,
     is_gap,
     labels,
     matchable,
@@ -106,24 +105,31 @@ def rows_with_levels(
         name = only([name for name in columns if re.fullmatch(LEVEL_NAMES, key(name))][:1])
     else:
         name = only(find(layout.quantile, columns, "quantile"))  # type: ignore[arg-type]
-    is_point = np.zeros(len(cells), bool)
-    if kind := output_type(cells):
+    kind = output_type(cells)
+    if not (name or kind):
+        return layout, None, cells
+    if kind:
         types = labels(cells[kind], any_case=True)
-        kinds = [*types.names.str.lower(), "unnamed"]
-        usable = ("quantile", *POINTS) if name else POINTS
-        rank = pd.Series(
-            np.array([usable.index(each) if each in usable else 9 for each in kinds])[types.codes]
+        codes, kinds = types.codes, [*types.names.str.lower(), "none"]
+    else:  # a row with no level holds a point
+        codes, text = spellings(cells[name])
+        kinds = np.where(is_gap(text), "point", "quantile").tolist()
+    usable = ["quantile", *POINTS] if name else list(POINTS)
+    rank = pd.Series(np.array([usable.index(each) if each in usable else np.inf for each in kinds])[codes])
+    who = [spellings(cells[each])[0] for each in listed(layout.forecaster) if layout.forecast]
+    kept = (
+        (rank == (rank.groupby(who).transform("min") if who else rank.min())) & (rank < np.inf)
+    ).to_numpy()
+    for code in np.unique(codes[~kept]):
+        ledger.leave_out(
+            f"output type {kinds[code]}" if kind else "no level", cells.index[~kept & (codes == code)]
         )
-        who = [spellings(cells[each])[0] for each in listed(layout.forecaster)] if layout.forecast else []
-        kept = (rank == (rank.groupby(who).transform("min") if who else rank.min())).to_numpy() & (rank < 9)
-        for code in np.unique(types.codes[~kept]):
-            ledger.leave_out(f"output type {kinds[code]}", cells.index[~kept & (types.codes == code)])
-        if not kept.any():
-            raise InputError(f"No row of {kind!r} is a quantile or a point. They are {quoted(types.names)}.")
-        cells, is_point = cells[kept.to_numpy()], (rank[kept] >= len(usable) - len(POINTS)).to_numpy()
-    if not name or is_point.all() or sample(cells[name]).empty:
-        return replace(layout, quantile=level or (layout.quantile and "")), None, cells
-    levels = _read_levels(cells[name][~is_point]).reindex(cells.index).fillna(MEDIAN)
+    if not kept.any():
+        raise InputError(f"No row of {kind!r} is a quantile or a point. They are {quoted(kinds[:-1])}.")
+    cells, has_level = cells[kept], (rank[kept] == 0).to_numpy() & bool(name)
+    if not has_level.any():
+        return replace(layout, quantile=level or ""), None, cells
+    levels = _read_levels(cells[name][has_level]).reindex(cells.index, fill_value=MEDIAN)
     return replace(layout, quantile=name), levels, cells
 
 
@@ -133,14 +139,14 @@ def output_type(cells: pd.DataFrame) -> str | None:
 
 
 def _read_levels(column: pd.Series) -> pd.Series:
-    """From 0.9, 90% or p90. A row with no level holds a point."""
+    """From 0.9, 90% or p90."""
     codes, text = spellings(column)
     text = matchable(text).str.replace(r"^[pq](?:_)?(\d)", r"\1", regex=True).str.replace("median", "50%")
     name = str(column.name)
-    levels = read_numbers({name: text.mask(is_gap(text), "")}, usual="point")[0][name].values
+    levels = read_numbers({name: text}, usual="point")[0][name].values
     levels = levels.mask((levels >= 1) & (levels.max() > 10), levels / 100).round(6)
     choices = {"The column holds no levels": {"quantile": ""}}
-    stop_at((levels <= 0) | (levels >= 1), text, "is not a quantile's level between 0 and 1.", choices)
+    stop_at(~levels.between(0, 1, "neither"), text, "is not a quantile's level between 0 and 1.", choices)
     return pd.Series(levels.to_numpy()[codes], column.index)
 
 
@@ -200,7 +206,9 @@ def at_shared_levels(table: Forecasts, levels: Sequence[float], wanted: Sequence
     """The table at the `wanted` levels, or else at those that every side gives. A point fills them all."""
 
     def given(values: Floats) -> list[float]:
-        return list(compress(levels, ~is_blank(values.T)))
+        """A level that only a few forecasts have would cost all the others."""
+        counts = (~np.isnan(values)).sum(axis=0)
+        return list(compress(levels, (counts > 0) & ((2 * counts > counts.max()) | np.isin(levels, wanted))))
 
     sides = {"the people": given(table.human)} | {repr(name): given(each) for name, each in table.ai.items()}
     ranged = {name: own for name, own in sides.items() if own not in ([], [MEDIAN])}

@@ -12,13 +12,14 @@ import pandas as pd
 from complementarity.errors import InputError, option
 from complementarity.tables.cells import TEXT
 from complementarity.tables.files import FORMATS, Source, read_file, read_frame, split_name
-from complementarity.tables.layout import Layout, key, listed, obvious, quoted
+from complementarity.tables.layout import Layout, key, listed, matching, obvious, quoted
 from complementarity.tables.limits import check_size
-from complementarity.tables.sheet import Sheet
+from complementarity.tables.numbers import unambiguous
+from complementarity.tables.sheet import Sheet, naming_files
 
 FORECASTER = "forecaster"  # the column that is made from the files' names
 DATE_IN_NAME = r"(?<!\d)(19|20)\d\d([-_]?[wWqQ]?\d\d?){0,2}(?!\d)"
-OUR_FILES = ("audit.json", "monitor.json")  # mark a folder of results
+OUR_FILES = ("audit.json", "rule.json", "monitor.json", "changed_decisions.csv")
 
 
 def paths_of(source: object) -> list[Path]:
@@ -39,7 +40,7 @@ def files_in(path: Path) -> list[Path]:
     def is_table(file: Path) -> bool:
         stem, ending = split_name(file)
         is_hidden = any(part.startswith((".", "~$")) for part in file.relative_to(path).parts)
-        is_ours = stem.endswith("-combined") or any(file.with_name(name).exists() for name in OUR_FILES)
+        is_ours = stem.endswith("-combined") or file.name in OUR_FILES
         is_note = key(stem).startswith(("readme", "metadata", "licen"))
         is_read = ending.lower().removesuffix(".gz") in FORMATS.keys() - {""}
         return is_read and file.is_file() and not (is_hidden or is_ours or is_note)
@@ -72,6 +73,7 @@ def _stacked(sheets: dict[Path, Sheet], layout: Layout) -> Sheet:
     """Columns are matched by name. Rows are numbered on from one file to the next."""
     root = os.path.commonpath([file.parent for file in sheets])
     files = [file.relative_to(root) for file in sheets]
+    separators = {sheet.separator for sheet in sheets.values()}
     spelt: dict[str, str] = {}
     parts, starts, start = [], {}, 0
     for file, sheet in zip(files, sheets.values(), strict=True):
@@ -79,31 +81,40 @@ def _stacked(sheets: dict[Path, Sheet], layout: Layout) -> Sheet:
         if twice := {name for name in names if names.count(name) > 1 and layout.recognises([name])}:
             raise InputError(f"In {str(file)!r}, several columns are called {quoted(twice)}. Keep one.")
         cells = sheet.cells.set_axis(names, axis="columns").set_axis(sheet.cells.index + start)
-        parts.append(cells.loc[:, ~cells.columns.duplicated()])
+        cells = cells.loc[:, ~cells.columns.duplicated()]
         starts[str(file)], start = start, max(cells.index, default=start)
+        if len(separators) > 1:  # then the files may differ in their decimal marks too
+            signals = [
+                name for role in ("truth", "human", "ai", "forecast") for name in _like(role, layout, cells)
+            ]
+            with naming_files(starts):
+                cells = unambiguous(cells, signals, sheet.separator, layout.decimal)
+        parts.append(cells)
     _check_alike(files, parts, layout)
     cells = pd.concat(parts)
     if any(len({str(part[name].dtype) for part in parts if name in part}) > 1 for name in cells):
         cells = pd.concat([part.astype(object) for part in parts])  # or else whole numbers become floats
-    if not (layout.forecaster and layout.forecaster != [FORECASTER]) and not obvious(FORECASTER, list(cells)):
-        is_long = obvious("forecast", list(cells)) or layout.forecast
-        if is_long and not obvious("human", list(cells)) and len(set(who := _forecasters(files))) > 1:
-            cells[FORECASTER] = pd.array(np.repeat(who, list(map(len, parts))), TEXT)
-    separators = {sheet.separator for sheet in sheets.values()}
+    is_long = _like("forecast", layout, cells) and not _like("human", layout, cells)
+    if is_long and not _like(FORECASTER, layout, cells) and len(set(who := _forecasters(files))) > 1:
+        cells[FORECASTER] = pd.array(np.repeat(who, list(map(len, parts))), TEXT)
     uncalculated = [spelt[key(name)] for sheet in sheets.values() for name in sheet.uncalculated]
     separator = separators.pop() if len(separators) == 1 else ""
     return Sheet(cells, separator=separator, starts=starts, uncalculated=uncalculated)
 
 
+def _like(role: str, layout: Layout, cells: pd.DataFrame) -> list[str]:
+    """The columns that are named for a role, or else look it."""
+    named = [name for each in listed(getattr(layout, role)) for name in matching(each, list(cells))]
+    return named or obvious(role, list(cells))
+
+
 def _check_alike(files: list[Path], parts: list[pd.DataFrame], layout: Layout) -> None:
-    """A file that lacks the others' forecasts or outcomes would lose all its rows."""
-    roles = ("truth", "human", "forecast", "time")
-    named = set(layout.named()) - set(listed(layout.ai))
-    wanted = [{role for role in roles if obvious(role, list(part))} | named & set(part) for part in parts]
+    """A file that lacks the others' forecasts or dates would lose all its rows."""
+    wanted = [{role for role in ("human", "forecast", "time") if _like(role, layout, part)} for part in parts]
     fullest = max(range(len(parts)), key=lambda position: (len(wanted[position]), parts[position].shape[1]))
     for file, own, part in zip(files, wanted, parts, strict=True):
         shared = part.columns.intersection(parts[fullest].columns)
-        if wanted[fullest] - own - {"truth", layout.truth} or 2 * len(shared) <= parts[fullest].shape[1]:
+        if wanted[fullest] - own or 2 * len(shared) <= parts[fullest].shape[1]:
             raise InputError(
                 f"{str(file)!r} has the columns {quoted(part)}, but {str(files[fullest])!r} has "
                 f"{quoted(parts[fullest])}. If one holds the outcomes, name it with {option('outcomes')}. "

@@ -50,8 +50,6 @@ def with_time(layout: Layout, cells: pd.DataFrame, free: Sequence[str], truth: F
     if layout.horizon is None:
         horizon = [] if origin and origin != time else obvious("horizon", free)[:1]
         horizon = horizon or [name for name in free if key(name) == "target" and _counts_ahead(cells[name])]
-        if horizon and not origin and layout.origin is None and obvious("origin", time):
-            origin = time  # the dates say when the forecasts were made
     return replace(layout, time=time, origin=only(origin), horizon=only(horizon))
 
 

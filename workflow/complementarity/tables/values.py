@@ -11,6 +11,7 @@ from complementarity.classes import from_labels
 from complementarity.tables import classes as labelled
 from complementarity.tables.cells import spellings, stop_at
 from complementarity.tables.columns import Spread, forecast_columns, is_unresolved
+from complementarity.tables.grades import are_numbers, grade_positions, grades
 from complementarity.tables.layout import Layout, find, listed
 from complementarity.tables.numbers import Numbers, read_numbers
 
@@ -60,7 +61,7 @@ def read_values(
     layout, confidence = _with_confidences(layout, cells, single)
 
     classes = layout.class_names
-    are_graded = layout.ordinal and len(classes) > 2 and labelled.are_numbers(classes)
+    are_graded = layout.ordinal and len(classes) > 2 and are_numbers(classes)
     labels = [
         name
         for name in (single if classes and not are_graded else ())
@@ -71,7 +72,7 @@ def read_values(
     written, decimal = read_numbers({name: cells[name] for name in numeric}, layout.decimal, separator, usual)
     layout, values = _as_meant(replace(layout, decimal=decimal), cells, written, labels)
     for name in single if are_graded else ():
-        values[name] = labelled.grade_positions(values[name], classes, name == layout.truth)
+        values[name] = grade_positions(values[name], classes, name == layout.truth)
     for name in labels:
         values[name] = pd.Series(labelled.positions(cells[name], classes), cells.index, name=name)
         written[name] = Numbers(
@@ -95,7 +96,7 @@ def _with_classes(layout: Layout, cells: pd.DataFrame, single: Sequence[str], sp
     classes = layout.class_names
     calls = [cells[name] for name in single if name != layout.truth]
     if layout.ordinal:
-        classes = labelled.grades(layout, cells.get(layout.truth), calls)
+        classes = grades(layout, cells.get(layout.truth), calls)
     elif len(classes) == 2:
         classes = labelled.yes_last(classes, layout.positive, str(layout.truth))
     elif layout.truth and not classes:
