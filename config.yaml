@@ -8,7 +8,7 @@ mirrors: [../shared/datasets]
 # Each study of resources/studies.tsv is built unless you set it to false. With these four of the paper's all
 # off, only those that you name are built. A study on your own table needs no code:
 #   sales:
-#     table: my/forecasts.csv   # CSV, TSV, XLSX or Parquet
+#     table: my/forecasts.csv   # a file, a list of files or a folder; `outcomes` may name another
 #     truth: sold               # columns with the obvious names can be left out
 #     human: planner
 #     ai: [model_a, model_b]

@@ -34,6 +34,7 @@ def tables(events, sales, demand):
         "unused": (sales, {"ai": "ai_echo"}, None),
         "team": (sales.assign(ai_echo=sales["truth"] + random.normal(size=900)), {}, None),
         "segments": (with_segments(sales, [LABEL, "south", "7"]), {}, None),
+        "spaces": (with_segments(sales, ["north\xa0east", "south\xa0", "west"]), {}, None),
         "series": (demand, {}, None),
         "words": (calls, {}, None),
         "text": (sales.assign(ai_good=text), {}, "NA"),
@@ -62,7 +63,9 @@ def test_a_real_spreadsheet_gives_what_apply_does(events, sales, demand, tmp_pat
     files = [f"{name}.xlsx" for name in expected]
     subprocess.run([*office, "--convert-to", "csv", *files], cwd=tmp_path, check=True, capture_output=True)
     for name, values in expected.items():
-        found = pd.read_csv(tmp_path / f"{name}.csv", keep_default_na=False, na_values="")["formula"]
+        found = pd.read_csv(
+            tmp_path / f"{name}.csv", keep_default_na=False, na_values="", encoding="latin-1"
+        )["formula"]
         np.testing.assert_allclose(found.astype(float), values, rtol=1e-8, atol=1e-9, err_msg=name)
 
 

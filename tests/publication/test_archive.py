@@ -105,3 +105,15 @@ def test_the_bytes_depend_on_the_members_alone(tmp_path, monkeypatch):
     monkeypatch.setattr("time.time", lambda: 2e9)
     archive.write_archive({"b": b"2", "a": b"1"}, tmp_path / "second")
     assert (tmp_path / "first").read_bytes() == (tmp_path / "second").read_bytes()
+
+
+def test_an_own_folder_keeps_the_names_of_its_forecasters_in_the_deposit(tmp_path):
+    files = ["hub/people/1.csv", "hub/model/1.csv", "truth.csv"]
+    for name in files:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    study = {"table": str(tmp_path / "hub"), "outcomes": str(tmp_path / "truth.csv")}
+    assert contents._moved_tables("flu", study) == {
+        f"own_tables/flu/{each}": str(tmp_path / each) for each in files
+    }
+    assert study == {"table": ["own_tables/flu/hub"], "outcomes": ["own_tables/flu/truth.csv"]}

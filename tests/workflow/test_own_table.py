@@ -27,3 +27,18 @@ def test_a_users_workbook_becomes_a_study_through_config_alone(checkout):
     checkout.configure(studies={"sales": study | {"truth": "bought"}})
     checkout.run(target, succeeds=False)
     assert "There is no column 'bought'" in (checkout / "logs/forecasts/sales.log").read_text()
+
+
+def test_a_folder_with_its_outcomes_apart_becomes_a_study(checkout):
+    table = simulated_study().query("forecaster == 'simulated_independent'")
+    (checkout / "hub").mkdir()
+    for side in ("human", "ai"):
+        table[["item", side]].rename(columns={side: "forecast"}).to_csv(
+            checkout / f"hub/{side}.csv", index=False
+        )
+    table[["item", "truth"]].to_csv(checkout / "truth.csv", index=False)
+    checkout.configure(studies={"hub": {"table": "hub", "outcomes": "truth.csv"}})
+    checkout.run("results/forecasts/hub.csv")
+    assert pd.read_csv(checkout / "results/forecasts/hub.csv")["truth"].sum() == pytest.approx(
+        table["truth"].sum()
+    )

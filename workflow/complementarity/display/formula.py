@@ -80,7 +80,10 @@ def _obstacle(text: str) -> str:
         return f"The rule depends on the {role[1]}, which no one cell holds."
     if max(accumulate((letter == "(") - (letter == ")") for letter in bare)) > DEEPEST_NESTING:
         return f"It would pass Excel's limit of {DEEPEST_NESTING} nested levels."
-    if any(len(each) - 2 > LONGEST_TEXT or not each.isprintable() for each in TEXT.findall(text)):
+    if any(
+        len(each) - 2 > LONGEST_TEXT or re.search(r"[\0-\x1f\u202a-\u202e\u2066-\u2069]", each)
+        for each in TEXT.findall(text)
+    ):
         return f"A label is longer than Excel's limit of {LONGEST_TEXT} characters, or has a line break."
     return ""
 
@@ -93,7 +96,8 @@ def _label(cell: Cell) -> str:
     """As it is read. A spreadsheet's TRIM knows no other space than the plain one."""
     text = cell.reference
     for letter, plain in cell.spellings:
-        text = f"SUBSTITUTE({text},UNICHAR({ord(letter)}),{_quoted(plain)})"
+        # Copying from a page may lose the letter itself, and a program's workbook may not know UNICHAR.
+        text = f"SUBSTITUTE({text},IFERROR(UNICHAR({ord(letter)}),{_quoted(letter)}),{_quoted(plain)})"
     return text
 
 

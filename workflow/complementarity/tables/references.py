@@ -59,7 +59,11 @@ def _are_labels(horizons: pd.Series, table: Forecasts) -> bool:
 
 def _spellings(labels: pd.Series) -> tuple[tuple[str, str], ...]:
     letters = set("".join(map(str, labels.drop_duplicates())))
-    pairs = ((letter, plain_text(f"a{letter}a")[1:-1]) for letter in sorted(letters) if not combining(letter))
+    pairs = (
+        (letter, plain_text(f"a{letter}a")[1:-1])
+        for letter in sorted(letters)
+        if letter >= " " and not combining(letter)
+    )
     return tuple((letter, plain) for letter, plain in pairs if letter != plain)
 
 
