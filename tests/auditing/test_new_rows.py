@@ -176,3 +176,12 @@ def test_quantiles_go_back_in_the_layout_that_they_came_in():
     np.testing.assert_allclose(added["combined-hi-80"], (wide["human"] + wide["ai-hi-80"]) / 2)
     assert list(combine(rule, wide.join(added)).added) == list(added)
     np.testing.assert_allclose(rule.seen.issued, added)
+
+
+def test_new_rows_need_the_audited_levels():
+    table = weekly(range(1, 11))
+    with pytest.raises(InputError, match=r"level 0\.9"):
+        combine(Midpoint(read_table(table.assign(quantile=0.9)).schema), table.assign(quantile=0.5))
+    both = pd.concat([table.assign(quantile=0.1), table.assign(quantile=0.9)])
+    with pytest.raises(InputError, match="no column 'quantile'"):
+        combine(Midpoint(read_table(both).schema), table)

@@ -22,6 +22,8 @@ def simulated(kind, seed):
     size = np.tile(2.0 ** np.arange(8), 40) if kind == "panel" else 1
     signals = {"actual": 0, "human": slip, "ai": noise}
     table = pd.DataFrame({name: size * (100 + 10 * (truth + own)) for name, own in signals.items()}).round(2)
+    if kind == "numbered weeks":
+        return table.assign(week=np.arange(1, 41).repeat(8), product=list("abcdefgh") * 40)
     if kind == "panel":
         weeks = pd.date_range("2023-01-02", periods=40, freq="7D")
         return table.assign(date=weeks.repeat(8), product=list("abcdefgh") * 40)
@@ -41,6 +43,7 @@ def unrelated(table, seed):
             name,
             days(first + pd.Timedelta(days=2000 * (seed % 2)), 400) if "date" in table else days(first, 2),
         )
+    yield "timestamp", days(first, 400) if "week" in table else days(first, 2)
     yield "updated", pd.date_range(first, periods=rows)
     yield "ordered", days(table.get("date", first) - pd.Timedelta(days=40), 30)
     yield "sku_code", [f"2011-{month:02}" for month in random.integers(1, 4, rows)]
@@ -70,7 +73,7 @@ def leads_to(expected, table, answer):
         return substance(table, **answer) == expected
 
 
-@pytest.mark.parametrize("kind", ["plain", "yes/no", "series", "panel"])
+@pytest.mark.parametrize("kind", ["plain", "yes/no", "series", "panel", "numbered weeks"])
 @pytest.mark.parametrize("seed", [0, 1])
 def test_an_unrelated_column_changes_nothing_or_gets_a_question_with_an_answer_that_does(kind, seed):
     table = simulated(kind, seed)

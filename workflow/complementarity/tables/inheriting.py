@@ -126,6 +126,8 @@ def _as_audited(
     layout = _with_labels(schema.changed(changes), columns, given, outcomes, one_ai=len(ais) <= 1)
 
     has_column = isinstance(layout.quantile, str) and layout.quantile in columns
+    if isinstance(layout.quantile, str) and layout.quantile and len(schema.levels) > 1:
+        find(layout.quantile, columns, "quantile")  # without it, each level would pass for a point
     layout = replace(layout, quantile=layout.quantile if has_column else None if schema.levels else "")
     if not layout.period and schema.step and round(schema.step) == WEEK:
         layout = replace(layout, period="week")

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import compress
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 
 from complementarity.arrays import Floats
 from complementarity.errors import InputError, Question, option
-from complementarity.forecasts import Forecasts, Labels
+from complementarity.forecasts import Labels
 from complementarity.ledger import Ledger
 from complementarity.tables.cells import (
     first_rows,
@@ -23,7 +23,8 @@ from complementarity.tables.cells import (
     spellings,
     stop_at,
 )
-from complementarity.tables.columns import Spread
+from complementarity.tables.columns import Spread, forecast_columns
+from complementarity.tables.forms import Arranged, arrange
 from complementarity.tables.layout import Layout, find, key, listed, obvious, only, quoted
 from complementarity.tables.numbers import read_numbers
 
@@ -38,13 +39,13 @@ _AT_LEVEL = (  # as model_p90, model_q0.9, AutoETS-lo-80, p90_model and p90
 )
 
 
-def given_level(layout: Layout) -> float | None:
+def given_levels(layout: Layout) -> tuple[float, ...]:
     """The one level that the user states, if that is not a column's name."""
     if layout.quantile is None or not re.fullmatch(r"[-\d.]+", str(layout.quantile)):
-        return None
+        return ()
     if not 0 < (level := float(pd.to_numeric(layout.quantile, errors="coerce"))) < 1:
         raise InputError(f"{option('quantile')} is a level between 0 and 1, such as 0.9, or a column.")
-    return level
+    return (level,)
 
 
 def level_columns(columns: Sequence[str], layout: Layout) -> dict[str, dict[str, str]]:
@@ -71,18 +72,25 @@ def _level(kind: str, digits: str) -> str:
     return f"{(1 - share) / 2 if kind[:1] == 'l' else (1 + share) / 2 if kind[:1] in ('h', 'u') else share:g}"
 
 
-def side_by_side(
-    columns: Mapping[str, Floats], spread: Spread, forecasts: Sequence[str]
-) -> tuple[dict[str, Floats], list[float]]:
-    """Each forecast with a column for every level that any has. A point stands at the median."""
-    sides = {name: spread.get(name, {str(MEDIAN): name}) for name in forecasts}
+def from_columns(
+    layout: Layout,
+    cells: pd.DataFrame,
+    columns: Mapping[str, Floats],
+    found: Mapping[str, Labels],
+    ledger: Ledger,
+    spread: Spread,
+    wanted: Sequence[float],
+) -> Arranged:
+    """As `arrange`, where each level has a column. A point stands at the median."""
+    sides = {name: spread.get(name, {str(MEDIAN): name}) for name in forecast_columns(layout)}
     levels = sorted({level for each in sides.values() for level in each}, key=float)
-    gaps = np.full(len(next(iter(columns.values()))), np.nan)
-    found = {
+    gaps = np.full(len(cells), np.nan)
+    wide = {
         name: np.column_stack([columns[each[level]] if level in each else gaps for level in levels])
         for name, each in sides.items()
     }
-    return {**columns, **found}, list(map(float, levels))
+    arranged = arrange(layout, cells, {**columns, **wide}, found, ledger)
+    return _at_shared_levels(arranged, list(map(float, levels)), wanted)
 
 
 def suffixes(levels: Sequence[float], spread: Spread) -> list[str]:
@@ -100,8 +108,8 @@ def rows_with_levels(
     layout: Layout, cells: pd.DataFrame, ledger: Ledger
 ) -> tuple[Layout, pd.Series | None, pd.DataFrame]:
     """The layout with its column of levels, each row's level, and the rows without a hub's other outputs."""
-    columns, level = list(cells.columns), given_level(layout)
-    if layout.quantile is None or level:
+    columns, given = list(cells.columns), given_levels(layout)
+    if layout.quantile is None or given:
         name = only([name for name in columns if re.fullmatch(LEVEL_NAMES, key(name))][:1])
     else:
         name = only(find(layout.quantile, columns, "quantile"))  # type: ignore[arg-type]
@@ -128,7 +136,7 @@ def rows_with_levels(
         raise InputError(f"No row of {kind!r} is a quantile or a point. They are {quoted(kinds[:-1])}.")
     cells, has_level = cells[kept], (rank[kept] == 0).to_numpy() & bool(name)
     if not has_level.any():
-        return replace(layout, quantile=level or ""), None, cells
+        return replace(layout, quantile=given[0] if given else ""), None, cells
     levels = _read_levels(cells[name][has_level]).reindex(cells.index, fill_value=MEDIAN)
     return replace(layout, quantile=name), levels, cells
 
@@ -150,33 +158,19 @@ def _read_levels(column: pd.Series) -> pd.Series:
     return pd.Series(levels.to_numpy()[codes], column.index)
 
 
-@dataclass(frozen=True)
-class Folded:
-    """A table whose rows for the levels of one forecast have become one.
-
-    Attributes:
-        first: The positions of the rows that stand for their forecasts.
-        columns: On those rows, with a column for each level in the forecasts.
-        levels: Ascending.
-        places: By the sheet's row, the `first` row of its forecast and its `level`.
-    """
-
-    first: np.ndarray
-    columns: dict[str, Floats]
-    levels: list[float]
-    places: pd.DataFrame
-
-
-def folded(
+def from_rows(
     layout: Layout,
     cells: pd.DataFrame,
     columns: Mapping[str, Floats],
     found: Mapping[str, Labels],
+    ledger: Ledger,
     level: pd.Series,
-    is_chosen: bool,
-) -> Folded:
-    """`is_chosen` says that the levels to use are known, so that a forecast may well have just one."""
-    position, levels = pd.factorize(level, sort=True)
+    wanted: Sequence[float],
+) -> tuple[Arranged, pd.DataFrame]:
+    """As `arrange`, where each level has a row; and each row's `level` and its forecast's `first` row."""
+    position, levels = pd.factorize(level := level.loc[cells.index], sort=True)
+    if absent := [each for each in wanted if each not in levels]:
+        raise InputError(f"No row of {layout.quantile!r} has the level {absent[0]:g}, which is needed.")
     who = listed(layout.forecaster) or obvious("forecaster", [name for name in cells if name not in columns])
     parts = [each.codes for each in found.values()] + [labels(cells[name], True).codes for name in who]
     if "item" not in found:
@@ -185,7 +179,7 @@ def folded(
     # Several people may forecast one item without being named.
     forecast = groups(forecast, pd.Series(forecast).groupby(groups(forecast, position)).cumcount().to_numpy())
     first = first_rows(forecast)
-    if len(levels) > 1 and len(first) == len(cells) and not is_chosen:
+    if len(levels) > 1 and len(first) == len(cells) and not wanted:
         raise Question(
             f"No two rows with different levels in {layout.quantile!r} are known to be one forecast.",
             {
@@ -198,12 +192,18 @@ def folded(
         table = np.full((len(first), len(levels)), np.nan)
         table[forecast, position] = values
         wide[name] = np.fmax.reduce(table, axis=1) if name == layout.truth else table
-    places = pd.DataFrame({"first": cells.index[first][forecast], "level": level}, cells.index)
-    return Folded(first, wide, levels.tolist(), places)
+    found = {role: each.take(first) for role, each in found.items()}
+    arranged = _at_shared_levels(
+        arrange(layout, cells.iloc[first], wide, found, ledger), list(levels), wanted
+    )
+    is_unused = ~level.isin([*arranged.forecasts.levels, MEDIAN])
+    ledger.leave_out("a level that is not used", cells.index[is_unused])
+    return arranged, pd.DataFrame({"first": cells.index[first][forecast], "level": level}, cells.index)
 
 
-def at_shared_levels(table: Forecasts, levels: Sequence[float], wanted: Sequence[float]) -> Forecasts:
+def _at_shared_levels(arranged: Arranged, levels: Sequence[float], wanted: Sequence[float]) -> Arranged:
     """The table at the `wanted` levels, or else at those that every side gives. A point fills them all."""
+    table = arranged.forecasts
 
     def given(values: Floats) -> list[float]:
         """A level that only a few forecasts have would cost all the others."""
@@ -227,7 +227,7 @@ def at_shared_levels(table: Forecasts, levels: Sequence[float], wanted: Sequence
             None if values is None else pd.DataFrame(values, columns=levels).reindex(columns=kept).to_numpy()
         )
 
-    return replace(
+    table = replace(
         table,
         human=taken(table.human),
         ai={name: taken(values) for name, values in table.ai.items()},
@@ -235,6 +235,7 @@ def at_shared_levels(table: Forecasts, levels: Sequence[float], wanted: Sequence
         issued=only_given(table.issued),
         levels=tuple(kept),
     )
+    return replace(arranged, forecasts=table)
 
 
 def unfolded(

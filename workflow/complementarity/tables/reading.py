@@ -46,7 +46,7 @@ class Reading:
         step: The length of a period: in days, if periods are dates.
         percent_signs: The columns that were written with % signs.
         suffixes: What each level of the quantiles adds to a column's name.
-        places: If each level has rows of its own, see `quantiles.Folded`.
+        places: If each level has rows of its own, see `quantiles.from_rows`.
         starts: Of several files, what was added to each one's row numbers.
         notes: What else the user should know.
     """
@@ -155,25 +155,19 @@ def read_rows(
 
     truth = columns[layout.truth] if layout.truth else np.full(len(cells), np.nan)
     grouping = Grouping(layout, cells, free, truth, audited)
-    layout, found, places = grouping.layout, grouping.labels, None
+    layout, places = grouping.layout, None
     notes += _about_strays(cells.loc[grouping.strays, listed(layout.time)], sheet.starts)
-    wanted = audited.levels if audited else tuple(filter(None, [quantiles.given_level(asked)]))
-    levels: list[float] = []
+    wanted = audited.levels if audited else quantiles.given_levels(asked)
     if level is not None:
-        fold = quantiles.folded(layout, cells, columns, found, level.loc[cells.index], bool(wanted))
-        cells, columns, levels, places = cells.iloc[fold.first], fold.columns, fold.levels, fold.places
-        found = {role: each.take(fold.first) for role, each in found.items()}
+        arranged, places = quantiles.from_rows(layout, cells, columns, grouping.labels, ledger, level, wanted)
     elif by_level or wanted:
-        columns, levels = quantiles.side_by_side(columns, by_level, forecast_columns(layout))
-    arranged = arrange(layout, cells, columns, found, ledger)
-    table = quantiles.at_shared_levels(arranged.forecasts, levels, wanted) if levels else arranged.forecasts
-    if places is not None and table.levels != (quantiles.MEDIAN,):
-        ledger.leave_out(
-            "a level that is not used", places.index[~places["level"].isin([*table.levels, 0.5])]
-        )
+        arranged = quantiles.from_columns(layout, cells, columns, grouping.labels, ledger, by_level, wanted)
+    else:
+        arranged = arrange(layout, cells, columns, grouping.labels, ledger)
 
+    table = arranged.forecasts
     has_two_outcomes = len(layout.class_names) == 2 or (is_yes_no(truth) and not layout.classes)
-    yes_no = audited.yes_no if audited else has_two_outcomes and not (layout.continuous or levels)
+    yes_no = audited.yes_no if audited else has_two_outcomes and not (layout.continuous or table.levels)
     if not (yes_no or table.classes):
         table = doubts.without_placeholders(table, layout)
     arranged = _with_extras(replace(arranged, forecasts=table), cells, sheet.separator)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ from complementarity.dates import YEARS, is_date, unit_of
 from complementarity.errors import InputError, Question
 from complementarity.periods import read_periods
 from complementarity.tables.cells import SAMPLE, fits, mostly, sample, spaced
-from complementarity.tables.layout import OBVIOUS, Layout, find, key, listed, obvious, only
+from complementarity.tables.layout import OBVIOUS, Layout, find, key, listed, obvious, only, quoted
 
 ROWS = 20 * SAMPLE  # that show how two columns of dates go together
 VAGUE = "when|target|index|first_column|resolved"  # names of the time only if they hold dates
@@ -38,12 +39,11 @@ def with_time(layout: Layout, cells: pd.DataFrame, free: Sequence[str], truth: F
         others = [name for name in timed if name not in origins]
         named = [name for name in others if obvious("time", [name])]
         if not time:
-            time = _target(named, cells) or ([] if origins else _target(others, cells))
-            time = time or _target([name for name in origins if layout.origin is None], cells)
-            time = time or _target(others, cells)
+            made = origins if layout.origin is None else []
+            time = _target(named, cells) or _target(made, cells) or _target(others, cells)
         if len(time) == 1 and layout.origin is None:
-            others = [name for name in [*origins, *others] if name not in time]
-            time, origin = _by_order(time[0], others, known.head(ROWS), truth[rows[:ROWS]], unasked)
+            beside = known[[*time, *(name for name in [*origins, *others] if name not in time)]].head(ROWS)
+            time, origin = _by_order(beside, truth[rows[:ROWS]], layout.dates, unasked)
         elif layout.origin is None:
             origin = origins[:1]
     time = time or origin
@@ -67,52 +67,58 @@ def _counts_ahead(column: pd.Series) -> bool:
 
 
 def _by_order(
-    time: str, others: Sequence[str], cells: pd.DataFrame, truth: Floats, may_change: bool
+    cells: pd.DataFrame, truth: Floats, order: str | None, may_change: bool
 ) -> tuple[list[str], list[str]]:
-    """The time and the origin, from how each other column of dates goes with `time`."""
+    """The time and the origin. The first column is the likeliest time, and each other is held against it."""
+    time, *others = cells.columns
+    periods = {}
+    for name in cells.columns if others else ():
+        with suppress(InputError):  # said if the column is used
+            periods[name] = read_periods(cells[name], order).array
+    dated = [name for name, each in periods.items() if each.dtype.kind == "M"]
     doubt = None
     for other in others:
-        pairs = pd.DataFrame({"truth": truth})
-        with suppress(InputError):  # said if the column is used
-            pairs = pairs.assign(
-                **{role: read_periods(cells[name]).array for role, name in (("time", time), ("other", other))}
-            )
         is_origin = bool(obvious("origin", [other]))
-        if "time" not in pairs or pairs["time"].dtype.kind != "M" or pairs["other"].dtype.kind != "M":
-            if is_origin:
+        is_rival = may_change and bool(obvious("time", [other]) or obvious("origin", [time]))
+        rival = [other]
+        if time in dated and other in dated:
+            rows = pd.DataFrame({"time": periods[time], "other": periods[other], "truth": truth})
+            rows = rows.dropna(subset=["time", "other"]).drop_duplicates()
+            ahead = (rows["time"] - rows["other"]) / pd.Timedelta(days=1)
+            together, precedes = rows["time"].rank().corr(rows["other"].rank()) > 0.5, mostly(ahead >= 0)
+            # Where one outcome is forecast from several earlier dates, their names do not matter.
+            recurs = _recurs(rows, "time")
+            if (is_origin and precedes and (together or recurs)) or (
+                together and recurs and ahead.min() >= 0
+            ):
                 return [time], [other]
-            continue
-        pairs = pairs.dropna(subset=["time", "other"]).drop_duplicates()
-        if len(pairs) < 2:
-            continue
-        ahead = pairs["time"] - pairs["other"]
-        period = max(
-            pairs[role].drop_duplicates().sort_values().diff().median() for role in ("time", "other")
-        )
-        ranks = pairs[["time", "other"]].rank().corr().iloc[0, 1]
-        together, precedes = ranks > 0.5, mostly(ahead >= pd.Timedelta(0))
-        # Where one outcome is forecast from several earlier dates, their names do not matter.
-        if (ahead >= pd.Timedelta(0)).all() and together and _recurs(pairs, "time"):
+            if may_change and together and _recurs(rows, "other") and ahead.max() <= 0:
+                return [other], [time]
+            if is_origin and precedes:
+                choices: dict[str, Any] = {"It does": {"origin": other}, "It does not": {"origin": ""}}
+                doubt = Question(f"Does {other!r} say when each forecast was made?", choices)
+            is_same_period = together and ahead.abs().max() < max(_step(rows["time"]), _step(rows["other"]))
+            is_rival &= not is_same_period or bool(obvious("origin", [time]))
+        elif is_origin:
             return [time], [other]
-        if is_origin and precedes and (together or _recurs(pairs, "time")):
-            return [time], [other]
-        if may_change and (ahead <= pd.Timedelta(0)).all() and together and _recurs(pairs, "other"):
-            return [other], [time]
-        is_rival = may_change and (obvious("time", [other]) or obvious("origin", [time]))
-        if is_origin and precedes:
-            choices = {"It does": {"origin": other}, "It does not": {"origin": ""}}
-            doubt = Question(f"Does {other!r} say when each forecast was made?", choices)
-        elif is_rival and not (together and ahead.abs().max() < period and not obvious("origin", [time])):
-            choices = {f"It is {name!r}": {"time": name} for name in (time, other)}
-            doubt = Question("Two columns hold dates. Which is the period that was forecast?", choices)
+        else:  # a date's own month or week is no rival to it
+            is_part = cells.groupby(time)[other].nunique().max() <= 1 and "time" not in key(time)
+            is_rival &= time in dated and not is_part
+            rival = _target([name for name in others if name not in dated], cells)
+        if is_rival and rival:
+            choices = {f"It is {quoted(names)}": {"time": names} for names in ([time], rival)}
+            doubt = Question("Two columns hold times. Which is the period that was forecast?", choices)
     if doubt:
         raise doubt
     return [time], []
 
 
-def _recurs(pairs: pd.DataFrame, target: str) -> bool:
-    outcomes = len(pairs[[target, "truth"]].drop_duplicates())
-    return len(pairs) >= 1.5 * outcomes
+def _recurs(rows: pd.DataFrame, target: str) -> bool:
+    return len(rows) >= 1.5 * len(rows[[target, "truth"]].drop_duplicates())
+
+
+def _step(dates: pd.Series) -> float:
+    return float(dates.drop_duplicates().sort_values().diff().median() / pd.Timedelta(days=1))
 
 
 def _holds_time(column: pd.Series) -> bool:

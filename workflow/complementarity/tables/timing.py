@@ -139,9 +139,8 @@ def _counted(steps: np.ndarray) -> Labels:
 
 def horizon_between(origin: Labels, time: Labels, step: float | None) -> Labels:
     if (origin.names.dtype.kind == "M") != (time.names.dtype.kind == "M"):
-        raise InputError(
-            f"Write {option('origin')} and {option('time')} alike, or add {option('origin', '')}."
-        )
+        problem = f"Write {option('origin')} and {option('time')} alike: only one of them holds dates."
+        raise Question(problem, {"The origin is not needed": {"origin": ""}})
     ahead = _of_rows(_on_a_line(time.names), time) - _of_rows(_on_a_line(origin.names), origin)
     return _counted(_whole_periods(ahead / (step or 1)))
 
