@@ -13,8 +13,8 @@ jobs:
     runs-on: ubuntu-24.04
     timeout-minutes: 120
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - name: Checks, tests and the full build
@@ -24,11 +24,11 @@ jobs:
           sudo apt-get update
           sudo apt-get install --yes --no-install-recommends slurmctld slurmd slurm-client munge iproute2
           sudo --preserve-env env "PATH=$PATH:/usr/sbin" ./run test -m slurm
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         with:
           name: report
           path: results/report.pdf
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: failure()
         with:
           name: logs
