@@ -25,6 +25,7 @@ from replication.prompting.models import Model
 from replication.prompting.replay import replay
 
 PRESETS = yaml.safe_load((ROOT / "config.yaml").read_bytes())["prompting"]["models"]
+SPENT = "spending limit or credit is used up"
 ANSWER = '{"forecast": 0.25, "reasoning": "Ice."}'
 
 
@@ -35,6 +36,10 @@ def openrouter(code, message, status=None, **metadata):
 def through_openrouter(message):
     raw = {"type": "error", "error": {"type": "invalid_request_error", "message": message}}
     return openrouter(400, "Provider returned error", raw=json.dumps(raw), provider_name="Anthropic")
+
+
+def anthropic(status, kind, message, **fields):
+    return status, {"type": "error", "error": {"type": kind, "message": message, **fields}}, {}
 
 
 def vllm(message, param=None, flat=False):
@@ -123,8 +128,27 @@ def test_a_prompt_that_is_too_long_or_moderated_is_missing_and_the_run_goes_on(s
         (vllm(f"'max_completion_tokens' is too large: 25000. {TOO_LONG}"), "leaves no room for a prompt"),
         (vllm("top_k must be at least 1."), "check `model` and `settings`"),
         (openrouter(403, "Key limit exceeded"), "Key limit exceeded"),
-        (openrouter(402, "Insufficient credits"), "credit is used up"),
-        (openrouter(402, "Insufficient credits", status=200), "credit is used up"),
+        (openrouter(402, "Insufficient credits"), SPENT),
+        (openrouter(402, "Insufficient credits", status=200), SPENT),
+        (openrouter(402, "Too costly", reason="weight_exceeds_budget"), SPENT),
+        *[
+            (openrouter(403, "Budget limit exceeded", limit_source=f"openrouter_{source}"), SPENT)
+            for source in ("guardrail_budget", "workspace_budget", "key_limit")
+        ],
+        (openrouter(403, "Not allowed", error_type="permission_denied"), "needs a key"),
+        *[
+            (anthropic(status, kind, f"You have reached your {whose}API usage limits."), SPENT)
+            for status, kind, whose in [
+                (400, "invalid_request_error", "specified "),
+                (400, "invalid_request_error", "specified workspace "),
+                (429, "rate_limit_error", ""),
+            ]
+        ],
+        (
+            anthropic(429, "rate_limit_error", "No.", details={"error_code": "enforced_spend_limit_reached"}),
+            SPENT,
+        ),
+        (error(429, "project_spend_limit_exceeded"), SPENT),
         ((307, b"", {"Location": "/elsewhere"}), "redirects"),
     ],
 )
@@ -180,6 +204,17 @@ def test_the_client_waits_as_long_as_it_is_asked_to(server, load, waits, hint, s
     server.script = [error(429, headers=hint)]
     ask([load(only="baseline")], limits())
     assert waits == [pytest.approx(seconds, abs=0.001)]
+
+
+@pytest.mark.parametrize(
+    "cause", [{"reason": "in_flight_budget_exhausted"}, {"limit_source": "openrouter_in_flight_budget"}]
+)
+def test_money_that_is_held_for_other_requests_is_waited_for(server, load, waits, cause):
+    status, body, _ = openrouter(402, "Retry after in-flight requests settle.", **cause)
+    server.script, server.default = [(status, body, {"Retry-After": "120"})], completion(ANSWER)
+    ask([load(only="baseline")], limits())
+    assert waits == [120]
+    assert replay([load(only="baseline")]).forecasts.ai.tolist() == [0.25]
 
 
 def test_a_wait_can_be_given_as_a_date(server, load, waits):

@@ -122,7 +122,7 @@ class Client:
     def remedy(self, failure: Failure) -> str:
         model = self.model
         if failure.out_of_money:
-            return "the account's quota or credit is used up."
+            return "the account's quota, spending limit or credit is used up."
         if failure.status in (401, 403):
             variable = model.key_variable
             return (

@@ -12,6 +12,7 @@ from replication.prompting.replies import Fault, Json, Reply
 
 PASSING_STATUSES = {408, 409, 429}  # and every 5xx
 INVALID_STATUSES = {400, 413, 422}
+NAMING_FIELDS = ["code", "type", "error_code", "error_type", "reason", "limit_source"]
 # The errors that concern one prompt, as OpenAI, Azure, llama.cpp and OpenRouter name them.
 PROMPT_ERRORS = {
     *["context_length_exceeded", "exceed_context_size_error", "string_above_max_length"],
@@ -26,6 +27,17 @@ TOO_LONG = re.compile(
 CONTEXT_LENGTH = re.compile(r"(?:context length is(?: only)? |max_model_len\D{1,20})(\d+)")
 # OpenRouter's moderation and its guardrails, which share their status with a key that is not allowed.
 MODERATED = re.compile(r"flagged_input|requires moderation|input was flagged|'Request blocked")
+# A spent balance or budget, as OpenAI, OpenRouter and Anthropic name it. It comes as a 400, 402, 403 or 429.
+MONEY_ERRORS = {
+    *["insufficient_quota", "credit_balance_exhausted", "organization_usage_limit_exceeded"],
+    *[f"{scope}_spend_limit_exceeded" for scope in ("organization", "project", "api_key")],
+    *["openrouter_guardrail_budget", "openrouter_workspace_budget", "openrouter_key_limit"],
+    "enforced_spend_limit_reached",
+}
+# Anthropic's chat completions may give only the sentence.
+SPENT = re.compile(r"reached your (specified )?(workspace )?API usage limits|credit balance is too low")
+# OpenRouter's 402 for money that is only held for other requests.
+HELD_FOR_OTHERS = {"in_flight_budget_exhausted", "openrouter_in_flight_budget"}
 FORMAT = re.compile(r"response.format|schema|structured.output", re.IGNORECASE)
 
 
@@ -35,15 +47,16 @@ class Failure:
 
     status: int
     said: str
-    names: frozenset[str] = frozenset()  # its code and type
+    names: frozenset[str] = frozenset()  # its code, type and cause
 
     @property
     def out_of_money(self) -> bool:
-        return self.status == 402 or "insufficient_quota" in self.names
+        return bool(self.status == 402 or self.names & MONEY_ERRORS or SPENT.search(self.said))
 
     @property
     def passing(self) -> bool:
-        return (self.status >= 500 or self.status in PASSING_STATUSES) and not self.out_of_money
+        busy = self.status >= 500 or self.status in PASSING_STATUSES
+        return (busy and not self.out_of_money) or bool(self.names & HELD_FOR_OTHERS)
 
     @property
     def concerns_the_prompt(self) -> bool:
@@ -92,9 +105,9 @@ def status_within(error: object) -> int:
 def read_error(status: int, error: object) -> Failure:
     if not isinstance(error, dict):
         return Failure(status, str(error))
-    metadata = error.get("metadata")
-    kind = metadata.get("error_type") if isinstance(metadata, dict) else None
-    return Failure(status, str(error), frozenset(map(str, [error.get("code"), error.get("type"), kind])))
+    parts = [part for part in (error, error.get("metadata"), error.get("details")) if isinstance(part, dict)]
+    names = frozenset(str(part.get(field)) for part in parts for field in NAMING_FIELDS)
+    return Failure(status, str(error), names)
 
 
 def read_choice(choice: Json, usage: Json) -> Reply | Failure:
