@@ -70,7 +70,7 @@ topics:  # appendix B.6
   revision: a50ef00143b4d5391434df20ae11632588ac25be
   min_topic_size: 5
   seed: 0
-  stability_seeds: 4  # further fits, to report how far the topics depend on the seed
+  stability_seeds: 19  # further fits, to report how far the topics and Table 2 depend on the seed
 
 shift:  # Table 2
   seeds: 5

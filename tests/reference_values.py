@@ -11,6 +11,9 @@ REFERENCE = {
     ("tess", "gemma-3-27b-it"): (1658, 50, 0.01022, 0.00833, 0.00556, 0.0585, 0.2235, 1.2727),
 }  # fmt: skip
 
+# The error correlation with the AI shuffled, as a mean over each study's forecasters
+SHUFFLED = {"forecastbench": 0.71, "markets": 0.46, "tess": -0.12, "brainbench": 0.85}
+
 # n, clusters (for series, target years or weeks), human MSE, AI MSE, error and conditional correlation
 ATLAS = {
     ("markets_live", "lightning_rod"): (695, 488, 0.087837, 0.096568, 0.893, 0.799),

@@ -14,6 +14,10 @@ def source(path: str | Path) -> str:
     return str(path if Path.cwd() == ROOT else ROOT / path)
 
 
+def optional_source(path: str) -> list[str]:
+    return [source(path)] if (ROOT / path).exists() else []
+
+
 def located(setting: str) -> str:
     """A path in the settings: in the working directory, unless only the checkout has it."""
     path = Path(setting).expanduser()

@@ -7,7 +7,7 @@ from signals import arrays, clustered
 
 from complementarity import fit_rule
 from replication.analysis.shift import MSES, held_out, leave_one_topic_out
-from replication.analysis.table_2 import table_2
+from replication.analysis.table_2 import table_2, table_2_by_seed
 from replication.analysis.transfer import transfer
 
 
@@ -75,3 +75,13 @@ def test_outliers_are_not_even_training_data():
         table_2("study", table.drop(columns="topic"), found, "cluster", {}, 0.05),
         table_2("study", table[table["topic"] != "topic 3"], None, "cluster", {}, 0.05),
     )
+
+
+def test_each_seed_gets_the_table_2_of_its_own_topics():
+    table = clustered(0).assign(forecaster="model")
+    topics = {3: table.pop("topic"), 4: clustered(0, topics=3)["topic"]}
+    found = table[["item"]].assign(topic=topics[3], seed_3=topics[3], seed_4=topics[4])
+    by_seed = table_2_by_seed("study", table, found, "cluster", {}).set_index("seed")
+    for seed, topic in topics.items():
+        expected = table_2("study", table.assign(topic=topic), None, "cluster", {}, 0.05)
+        pd.testing.assert_frame_equal(by_seed.loc[seed].reset_index(drop=True), expected[by_seed.columns])

@@ -9,7 +9,7 @@ from mirror import ROOT
 
 from replication.claims.claim import DIFFERS, NOT_TESTABLE, REPRODUCED
 from replication.claims.empirical import PAPERS_MODELS, prompting_claims
-from replication.claims.shift import shift_claims
+from replication.claims.shift import CONCLUSIONS, shift_claims, topic_seeds
 from replication.claims.synthetic import synthetic_claims
 from replication.simulation.paper_curves import paper_scores
 from replication.simulation.sweeps import run_sweeps
@@ -56,3 +56,18 @@ def test_only_the_papers_models_count_for_its_strategies(models, negative, verdi
         calibrated_ai_mse_in_sample=1.0,
     )
     assert next(prompting_claims(scored, table)).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("deltas", "conclusions"),
+    [
+        ([-1, 3, 2], [True, True, True]),
+        ([1, 2, 3], [False, False, False]),
+        ([None, -2, -1], [False, False, None]),
+        ([None, None, None], [None, None, None]),
+    ],
+)
+def test_a_seeds_conclusions_follow_its_deltas(deltas, conclusions):
+    rows = pd.DataFrame({"topic": ["price/close", "b", "c"], "coupling_shift": [0.1, -0.2, 0.3]})
+    rows = rows.assign(study="s", forecaster="a", seed=0, delta_mean=pd.Series(deltas, dtype=float))
+    assert topic_seeds(rows).loc[0, CONCLUSIONS].tolist() == conclusions

@@ -18,6 +18,13 @@ from replication.studies.sources import read_sources
 pytestmark = pytest.mark.workflow
 
 DEPOSIT = "results/archive/complementarity.tar.gz"
+ANOTHER_PROCESSOR = {  # an x86-64 with no AVX and no fused multiply-add
+    "ATEN_CPU_CAPABILITY": "default",
+    "NUMBA_CPU_NAME": "generic",
+    "OPENBLAS_CORETYPE": "Nehalem",
+    "NPY_DISABLE_CPU_FEATURES": "X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
+    "GLIBC_TUNABLES": "glibc.cpu.hwcaps=-AVX2,-FMA,-AVX512F",
+}
 
 
 def members(checkout):
@@ -93,6 +100,12 @@ def test_archiving_again_elsewhere_gives_the_same_bytes(archived, tmp_path):
     assert (again / DEPOSIT).read_bytes() == (archived / DEPOSIT).read_bytes()
 
 
+def test_the_deposit_passes_verification_on_another_processor(archived, tmp_path):
+    elsewhere = archived.copy_to(tmp_path / "elsewhere")
+    elsewhere.environment |= ANOTHER_PROCESSOR
+    assert "Differences: none" in elsewhere.run("verify")
+
+
 def test_stale_results_are_rebuilt_before_they_are_packed(archived, tmp_path):
     changed = archived.copy_to(tmp_path / "changed")
     changed.configure(headline_forecasters={"tess": "gpt-3.5-turbo"})
@@ -133,6 +146,7 @@ def test_an_own_table_is_packed_if_the_settings_say_so_and_an_altered_number_fai
     with_own_study.configure(archive={"include_own_tables": True})
     with_own_study.run("archive")
     held = members(with_own_study)
+    assert "resources/topics/confidential.clusterings.json" in held
     assert held["own_tables/confidential.csv"] == (tmp_path / "ledger.csv").read_bytes()
 
     table = pd.read_csv(io.BytesIO(held["results/tables/table_1.csv"]))

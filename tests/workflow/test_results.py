@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from checkouts import SMALL
 from pytest import approx
-from reference_values import ATLAS, REFERENCE
+from reference_values import ATLAS, REFERENCE, SHUFFLED
 
 from complementarity.example import simulated_study
 from replication.atlas.methods import PEERS, WITH_GROUPS
@@ -26,6 +26,15 @@ def test_table_1_has_the_reference_values(reference):
         assert list(row[["error_correlation", "conditional_correlation", "coupling"]]) == approx(
             expected[5:], abs=5e-5
         )
+
+
+@pytest.mark.parametrize(("name", "studies"), [("table_1", list(SHUFFLED)[:3]), ("atlas", list(SHUFFLED))])
+def test_the_placebo_has_the_reference_values(reference, name, studies):
+    table = pd.read_csv(reference / f"results/tables/{name}.csv")
+    means = (
+        table[~table["forecaster"].str.startswith("stand-in")].groupby("study")["shuffled_correlation"].mean()
+    )
+    assert list(means[studies]) == approx([SHUFFLED[study] for study in studies], abs=0.01)
 
 
 def test_every_empty_delta_has_a_reason_and_no_stand_in_reaches_table_2_or_the_claims(reference):
@@ -68,6 +77,7 @@ def test_the_report_opens_with_the_findings_and_keeps_the_stand_in_for_the_appen
     text = subprocess.check_output(["pdftotext", reference / "results/report.pdf", "-"], text=True)
     first_page, (body, appendix) = text.split("\f")[0], text.split("\fAppendix")
     assert "claims hold" in first_page and "14 studies" in first_page and "Given the truth" in first_page
+    assert "A placebo" in first_page and "AI shuffled" in first_page
     assert "self divergent" in appendix and "self divergent" not in body
 
 

@@ -1,6 +1,6 @@
 // The replication report. Every number comes from report_content.json, which is built from the result files.
 // Strings from that file are set as text, never as markup.
-#let (tables, facts, studies, notice) = json(sys.inputs.results + "/report_content.json")
+#let (tables, facts, bertopic_here, studies, notice) = json(sys.inputs.results + "/report_content.json")
 #let figures = sys.inputs.figures.split(",")
 #let built(name) = name in studies
 #let name(text) = raw(text)
@@ -47,7 +47,7 @@
   )
 }
 
-#let (claims, atlas, thesis, standings, harm) = facts
+#let (claims, placebo, atlas, thesis, standings, harm) = facts
 #let tally(part) = [#claims.at(part).reproduced of #claims.at(part).tested]
 #let bounds(answer) = [#answer.estimate, from #answer.low to #answer.high]
 #let known(key) = thesis.at(key).low != ""
@@ -84,6 +84,17 @@ not positively correlated, and that today's language models fail this condition.
   positively with people's. These are public runs by others, since the authors' are not published.
 ]
 
+#if placebo.len() > 0 [
+  *A placebo.* Both errors contain the outcome, so they can correlate even if the AI knows nothing. On
+  #name(placebo.study) the correlation is #placebo.error_correlation, and #placebo.shuffled_correlation with
+  #name(placebo.forecaster)'s forecasts shuffled: #placebo.excess_correlation is left over (from
+  #placebo.excess_correlation_low to #placebo.excess_correlation_high).
+  #if known("excess_correlation") [The atlas's studies leave a mean of #bounds(thesis.excess_correlation).]
+  So a high correlation alone does not show that an AI makes people's mistakes. Nor does the placebo refute the thesis.
+  Its condition is on the correlation _given the truth_, which shuffling takes to 0#if atlas.language_models > 0 [, and
+  which is shown to be positive for #atlas.language_models_failing of the #atlas.language_models language models].
+]
+
 *The atlas* tries the thesis on #counted(atlas.studies, "study", "studies") and #counted(atlas.forecasters, "AI", "AIs").
 - The paper's condition holds for some AI in #count("condition_holds").
   #if thesis.condition_fails.count > 0 [Of the #thesis.condition_fails.count where it is shown to fail for some AI,
@@ -98,7 +109,13 @@ not positively correlated, and that today's language models fail this condition.
       #atlas.live_that_add.len() added to the market: #atlas.live_that_add.map(name).join(", ").]
 ]
 
-#plot("atlas")
+// The forest plot shrinks to the rest of the first page.
+#block(height: 1fr, layout(room => {
+  let height(share) = measure(plot("atlas", width: share), width: room.width).height
+  let picture = 2 * (height(100%) - height(50%))
+  plot("atlas", width: calc.min(1, 1 - (height(100%) - room.height) / picture) * 100%)
+}))
+#pagebreak(weak: true)
 
 = What the atlas shows
 
@@ -208,7 +225,24 @@ Of its claims, #claims.all.untested cannot be tested on this build's data.
   On the #corpus.documents questions of #name(corpus.corpus), BERTopic finds #corpus.topics topics and
   #corpus.outliers outliers, which are left out. Between seeds, its clusters agree with a mean adjusted Rand index of
   #corpus.mean_adjusted_rand (lowest: #corpus.min_adjusted_rand).
+  #let here = bertopic_here.at(corpus.corpus)
+  #if here.recorded_seeds > 0 [
+    These are the clusters on record, since a processor's rounding changes them. This build's own run finds #here.topics
+    topics and #here.outliers outliers, and agrees with the record at a mean index of
+    #calc.round(here.mean_adjusted_rand, digits: 2) over #counted(here.recorded_seeds, "seed", "seeds").
+  ]
+
 ]
+#for (study, found) in facts.topic_seeds [
+  #let cases = (
+    both_signs: "Δ takes both signs",
+    not_monotone: "it is not monotone in the coupling shift",
+    price_close_gains: "price/close gains",
+  ).pairs().filter(((key, _)) => found.at(key) != "").map(((key, words)) => [#words in #found.at(key)])
+  - #name(study) has #found.topics topics under #found.seeds seeds.
+    #if cases.len() > 0 [Counting each seed and forecaster, #cases.join(", ", last: ", and ").]
+]
+#block(breakable: false, listing("topic_seeds"))
 The appendix has each topic's results.
 
 = What our rules add

@@ -16,8 +16,12 @@ if CORPORA or MAY_NEED_BERTOPIC & set(own_tables(DEPOSITED_SETTINGS)):
 def packed_files():
     """By its name in the deposit, each file but the results."""
     used = [each for study in PUBLIC_STUDIES.values() for each in study.sources(SOURCES)]
+    # The deposit has this build's clusterings on record, so that it rebuilds alike on any processor.
+    clusterings = [f"{study}.clusterings.json" for study in own_tables(DEPOSITED_SETTINGS)]
+    clusterings += ["clusterings.json"] if CORPORA else []
     return {
         **{name: source(name) for name in contents.source_files(ROOT)},
+        **{f"resources/topics/{name}": f"results/topics/{name}" for name in clusterings},
         **CONFIGURED_FILES,
         **{f"{contents.MIRROR}/{each.path}": each.file for each in used if each.may_be_shared},
         **{

@@ -6,7 +6,7 @@ sys.path.insert(0, str(ROOT / "workflow"))
 
 from imports import code
 from locks import clear_stale_locks
-from places import located, source
+from places import located, optional_source, source
 from replication.studies.catalogue import own_tables, public_studies
 from settings import complete_settings
 
@@ -36,7 +36,7 @@ FIGURES = [
     *["atlas", "predictors"],
 ]
 ATLAS_TABLES = ["atlas", "atlas_by_study", "thesis", "leaderboard", "leaderboard_with_groups", "standings"]
-TABLES = ["table_1", "table_2", "claims", "comparison", "targets", "dropped", *ATLAS_TABLES]
+TABLES = ["table_1", "table_2", "topic_seeds", "claims", "comparison", "targets", "dropped", *ATLAS_TABLES]
 PAPER_FIGURES = [name for name in FIGURES if name.startswith("figure_")]
 PAPER_TABLES = [name for name in TABLES if name.startswith("table_")]
 CAPTIONS = source("workflow/report/captions")

@@ -4,6 +4,7 @@ rule claims:
         sweeps="results/statistics/sweeps.csv",
         table_1="results/tables/table_1.csv",
         table_2="results/tables/table_2.csv",
+        by_seed=expand("results/statistics/table_2_by_seed/{study}.csv", study=PAPER_STUDIES),
         calls="results/prompted/calls.csv",
         dropped=expand("results/forecasts/{study}.dropped.csv", study=STUDIES),
         people=(
@@ -14,6 +15,7 @@ rule claims:
         code=code("claims"),
     output:
         claims=shown("results/tables/claims.csv", "Claims"),
+        topic_seeds=shown("results/tables/topic_seeds.csv", "Distribution shift"),
         dropped=shown("results/tables/dropped.csv", "Real studies"),
     log:
         "logs/claims.log",
@@ -31,6 +33,7 @@ rule typeset:
     input:
         tables=expand("results/tables/{name}.csv", name=TABLES),
         topics=["results/topics/summary.csv"] if CORPORA else [],
+        this_build=["results/topics/this_build.json"] if CORPORA else [],
         captions=expand(f"{CAPTIONS}/{{name}}.rst", name=TABLES),
         harm="results/statistics/harm.csv",
         calls="results/prompted/calls.csv",

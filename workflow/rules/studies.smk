@@ -30,13 +30,14 @@ rule study_table_1:
 
 
 rule study_table_2:
-    """Leave one topic of a study out."""
+    """Leave one topic of a study out, under each of BERTopic's seeds."""
     input:
         forecasts="results/forecasts/{study}.csv",
         topics=lambda wildcards: FOUND_TOPICS.get(wildcards.study, []),
         code=code("table_2"),
     output:
-        "results/statistics/table_2/{study}.csv",
+        rows="results/statistics/table_2/{study}.csv",
+        by_seed="results/statistics/table_2_by_seed/{study}.csv",
     log:
         "logs/table_2/{study}.log",
     wildcard_constraints:

@@ -43,14 +43,17 @@ rule download_embedding_model:
 
 # One job serves all these studies: most of its time goes on loading BERTopic and compiling UMAP.
 rule find_topics:
-    """Cluster ForecastBench's questions with BERTopic, and measure how far the clusters depend on the seed."""
+    """Cluster ForecastBench's questions with BERTopic, for several seeds, and compare with the record."""
     input:
         **CORPUS_FILES,
         model=EMBEDDING_MODEL,
+        record=optional_source("resources/topics/clusterings.json"),
         code=code("topics"),
     output:
         **{study: f"results/topics/{study}.csv" for study in CORPORA},
         summary="results/topics/summary.csv",
+        clusterings="results/topics/clusterings.json",
+        this_build="results/topics/this_build.json",
     log:
         "logs/topics.log",
     priority: 95
@@ -72,10 +75,13 @@ rule find_own_topics:
     input:
         forecasts="results/forecasts/{study}.csv",
         model=lambda wildcards: MODEL_OF_OWN_TABLE[wildcards.study],
+        record=lambda wildcards: optional_source(f"resources/topics/{wildcards.study}.clusterings.json"),
         code=code("own_topics"),
     output:
         topics="results/topics/{study}.csv",
         summary="results/topics/{study}.summary.csv",
+        clusterings="results/topics/{study}.clusterings.json",
+        this_build="results/topics/{study}.this_build.json",
     log:
         "logs/topics/{study}.log",
     wildcard_constraints:

@@ -18,6 +18,7 @@ for name in tables.keys() & snakemake.output.keys():
 content = {
     "tables": {name: asdict(table) for name, table in tables.items()},
     "facts": facts(read_each([*inputs.tables, *inputs.topics, inputs.harm, inputs.calls])),
+    "bertopic_here": json.loads(Path(inputs.this_build[0]).read_bytes()) if inputs.this_build else {},
     "studies": snakemake.params.studies,
     "notice": notice,
 }

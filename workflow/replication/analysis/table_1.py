@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from complementarity.auditing.accuracy import accuracy
+from replication.analysis import placebo
 from replication.analysis.clusters import with_clusters
 from replication.analysis.cross_validation import cross_validate
 
@@ -27,7 +28,7 @@ BOOTSTRAPPED = [
 ]
 FLAGS = ["stand_in", "may_leak"]  # only prompted tables have them
 WITH_BOUNDS = [name + end for name in BOOTSTRAPPED for end in ("", "_low", "_high")]
-COLUMNS = list(dict.fromkeys([*FIRST, *WITH_BOUNDS, *FITTED.values(), *FLAGS]))
+COLUMNS = list(dict.fromkeys([*FIRST, *WITH_BOUNDS, *placebo.COLUMNS, *FITTED.values(), *FLAGS]))
 
 
 def table_1(
@@ -46,6 +47,7 @@ def table_1(
         rows.append(
             {"study": study, "forecaster": forecaster, "strategy": strategy}
             | accuracy(group, **bootstrap)
+            | placebo.placebo(group, **bootstrap)
             | {column: fitted[method] for method, column in FITTED.items()}
             | {flag: flag in group and bool(group[flag].any()) for flag in FLAGS}
         )

@@ -13,6 +13,7 @@ from complementarity.inference.intervals import Interval
 from complementarity.inference.moments import Moments, codes_of, group_sums
 from complementarity.losses import squared_error
 from complementarity.theory.covariance import ratio
+from replication.analysis.placebo import placebo
 from replication.atlas.views import one_against_rest
 
 CORRELATIONS = [
@@ -40,6 +41,7 @@ def atlas_row(
         "human_mse": squared_error(table.truth, table.human).mean(),
         "ai_mse": squared_error(table.truth, table.only_ai).mean(),
         **{column: errors[column] for column in CORRELATIONS},
+        **placebo(rows, **bootstrap),
         "recommendation": finding.recommendation,
         "verdict": finding.verdict,
         **bounded("gain", held_out.gain if held_out else Interval(np.nan, np.nan, np.nan)),

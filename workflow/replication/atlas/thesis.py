@@ -11,6 +11,8 @@ LEVEL = 0.95
 FEWEST_STUDIES = 5  # for a rank correlation
 MEANS = [
     "error_correlation",
+    "shuffled_correlation",
+    "excess_correlation",
     "conditional_correlation",
     "gain",
     "gain_over_people",
@@ -70,14 +72,20 @@ def predictions(studies: pd.DataFrame) -> Iterator[Answer]:
             yield rank_correlation(studies, correlation, gain)
     for gain in ("ols_gain", "gain_over_people"):
         yield rank_correlation(studies, "predicted_gain", gain)
-    gaps = (studies["predicted_gain"] - studies["ols_gain"]).dropna()
-    about = "prediction_gap", "The predicted gain less the held-out gain of OLS", "difference", len(gaps)
-    if gaps.nunique() < 2:
-        yield Answer(*about, gaps.mean())
-    else:
-        test = stats.ttest_1samp(gaps, 0)
-        low, high = test.confidence_interval(LEVEL)
-        yield Answer(*about, gaps.mean(), low, high, test.pvalue)
+    gaps = studies["predicted_gain"] - studies["ols_gain"]
+    yield mean_difference(gaps.dropna(), "prediction_gap", "The predicted gain less the held-out gain of OLS")
+    question = "The correlation of raw errors less that with the AI shuffled"
+    yield mean_difference(studies["excess_correlation"].dropna(), "excess_correlation", question)
+
+
+def mean_difference(differences: pd.Series, key: str, question: str) -> Answer:
+    """With Student's interval."""
+    about = key, question, "difference", len(differences), differences.mean()
+    if differences.nunique() < 2:
+        return Answer(*about)
+    test = stats.ttest_1samp(differences, 0)
+    low, high = test.confidence_interval(LEVEL)
+    return Answer(*about, low, high, test.pvalue)
 
 
 def rank_correlation(studies: pd.DataFrame, first: str, second: str) -> Answer:

@@ -14,6 +14,7 @@ from replication.figures.style import (
     PAGE_WIDTH,
     PURPLE,
     RED,
+    SHUFFLED,
     SKY,
     panels,
     shorten,
@@ -38,6 +39,7 @@ def draw_forest(atlas: pd.DataFrame) -> Figure:
 
     intervals(correlations, table, "error_correlation", "Raw errors", SKY, "o", offset=-0.2)
     intervals(correlations, table, "conditional_correlation", "Given the truth", RED, "D", offset=0.2)
+    correlations.plot(table["shuffled_correlation"], table["place"] - 0.2, **SHUFFLED)
     correlations.set(title="Do they err alike?", xlabel="Correlation of people and AI")
     for advice, (colour, marker) in ADVICE.items():
         intervals(gains, table[table["recommendation"] == advice], "gain", advice, colour, marker, scale=100)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from replication.figures.style import BLUE, RED, panels, shorten, zero_lines
+from replication.figures.style import BLUE, RED, SHUFFLED, panels, shorten, zero_lines
 from replication.studies.forecasts import BASELINE, real_baselines
 
 MOST_POINTS = 5000  # more would only fill the file
@@ -16,19 +16,15 @@ MOST_POINTS = 5000  # more would only fill the file
 
 def scatter_errors(axes: Axes, rows: pd.DataFrame, statistics: pd.Series, title: str) -> None:
     shown = rows.iloc[:: -(-len(rows) // MOST_POINTS)]
-    axes.scatter(
-        shown["human"] - shown["truth"],
-        shown["ai"] - shown["truth"],
-        s=7,
-        color=BLUE,
-        alpha=min(0.7, 9 / len(shown) ** 0.5),
-        linewidths=0,
-    )
+    truth, alpha = shown["truth"], min(0.7, 9 / len(shown) ** 0.5)
+    for ai, colour in (np.random.default_rng(0).permutation(shown["ai"]), "0.75"), (shown["ai"], BLUE):
+        axes.scatter(shown["human"] - truth, ai - truth, s=7, color=colour, alpha=alpha, linewidths=0)
     zero_lines(axes)
     low, high = statistics["error_correlation_low"], statistics["error_correlation_high"]
-    correlation = f"ρ = {statistics['error_correlation']:.2f} ({low:.2f} to {high:.2f})".replace("-", "−")
+    correlation = f"ρ = {statistics['error_correlation']:.2f} ({low:.2f} to {high:.2f})"
+    correlation += f"\nAI shuffled (grey): {statistics['shuffled_correlation']:.2f}"
     defined = np.isfinite([statistics["error_correlation"], low]).all()
-    axes.set_title(f"{title}\n{correlation if defined else 'ρ undefined'}", fontsize=8)
+    axes.set_title(f"{title}\n{correlation.replace('-', '−') if defined else 'ρ undefined'}", fontsize=8)
     axes.text(0.98, 0.02, f"n = {len(rows):,}", transform=axes.transAxes, ha="right", va="bottom", fontsize=7)
     axes.xaxis.set_major_locator(MaxNLocator(4))
     axes.yaxis.set_major_locator(MaxNLocator(4))
@@ -69,8 +65,9 @@ def draw_correlations(table_1: pd.DataFrame) -> Figure:
             places + offset, table[f"{column}_low"], table[f"{column}_high"], color=colour, linewidth=0.9
         )
         axes.plot(table[column], places + offset, marker, color=colour, label=label)
+    axes.plot(table["shuffled_correlation"], places - 0.17, **SHUFFLED)
     axes.axvline(0, color="0.6", linewidth=0.6, zorder=0)
     axes.set_yticks(places, table["study"].map(shorten) + ": " + table["forecaster"].map(shorten))
     axes.set(xlabel="Correlation of human and AI", ylim=(len(table) - 0.4, -0.6))
-    figure.legend(loc="outside lower center", ncols=2)
+    figure.legend(loc="outside lower center", ncols=3)
     return figure

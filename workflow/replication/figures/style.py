@@ -1,6 +1,7 @@
 """The one style of all figures. Colours are Okabe and Ito's, and each method also has its own marker."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -26,6 +27,7 @@ METHODS = {
     "linear": {"label": "Linear rule", "color": RED, "marker": "d"},
     "certified": {"label": "Default rule", "color": BLUE, "marker": "o"},
 }
+SHUFFLED: dict[str, Any] = {"label": "AI shuffled", "color": "black", "marker": "|", "linestyle": ""}
 PAGE_WIDTH = 7.0  # inches
 
 mpl.rcParams.update(

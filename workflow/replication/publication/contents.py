@@ -19,6 +19,7 @@ SOURCE_FILES = [
     *["Snakefile", "run", "pyproject.toml", ".gitignore", ".ci/run", "results/README.md"],
     *["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "CITATION.cff", "LICENSE"],
     *["resources/sources.tsv", "resources/studies.tsv", "resources/tess_topics.csv"],
+    "resources/topics/clusterings.json",
 ]
 SOURCE_FOLDERS = {
     ".ci": "sh",

@@ -5,9 +5,11 @@ from typing import Any
 
 import pandas as pd
 
+from replication.analysis.placebo import COLUMNS as PLACEBO
 from replication.atlas.methods import PEERS
 from replication.claims.claim import DIFFERS, NOT_TESTABLE, REPRODUCED
-from replication.reporting.layouts import number
+from replication.claims.shift import CONCLUSIONS
+from replication.reporting.layouts import between, number, tally
 from replication.studies.forecasts import real_baselines
 
 Facts = dict[str, Any]
@@ -24,6 +26,7 @@ def facts(tables: Mapping[str, pd.DataFrame]) -> Facts:
         },
         "differing": claims.loc[claims["verdict"] == DIFFERS, ["claim", "paper", "ours"]].to_dict("records"),
         "paper_studies": list(public["study"].unique()),
+        "placebo": placebo_facts(public),
         "atlas": atlas_facts(tables["atlas"]),
         "thesis": {row["key"]: answer(row) for _, row in tables["thesis"].iterrows()},
         "standings": standings_facts(tables["standings"]),
@@ -33,19 +36,29 @@ def facts(tables: Mapping[str, pd.DataFrame]) -> Facts:
         },
         "models": calls.reset_index().to_dict("records"),
         "corpora": tables["summary"].round(2).fillna("").to_dict("records") if "summary" in tables else [],
+        "topic_seeds": {
+            study: {"seeds": rows["seed"].nunique(), "topics": between(rows["topics"], 0)}
+            | {name: tally(rows[name]) for name in CONCLUSIONS}
+            for study, rows in tables["topic_seeds"].groupby("study", sort=False)
+        },
         "stand_ins": sorted(table_1.loc[table_1["stand_in"], "forecaster"].unique()),
     }
-
-
-def between(values: pd.Series, digits: int, scale: float = 1) -> str:
-    ends = number(values.min(), digits, scale), number(values.max(), digits, scale)
-    return " to ".join(dict.fromkeys(ends))
 
 
 def verdicts(claims: pd.DataFrame) -> Facts:
     tested = claims["verdict"] != NOT_TESTABLE
     counts = {"reproduced": claims["verdict"] == REPRODUCED, "tested": tested, "untested": ~tested}
     return {name: int(rows.sum()) for name, rows in counts.items()}
+
+
+def placebo_facts(table_1: pd.DataFrame) -> Facts:
+    """Of the first row that has an interval, which in the default build is the paper's main study."""
+    rows = table_1.dropna(subset=PLACEBO).head(1)
+    return {
+        name: number(value, 2) if name in PLACEBO or name == "error_correlation" else value
+        for row in rows[["study", "forecaster", "error_correlation", *PLACEBO]].to_dict("records")
+        for name, value in row.items()
+    }
 
 
 def atlas_facts(atlas: pd.DataFrame) -> Facts:
@@ -55,6 +68,7 @@ def atlas_facts(atlas: pd.DataFrame) -> Facts:
         "forecasters": len(atlas),
         "language_models": len(language),
         "positive_language_models": int((language["error_correlation"] > 0).sum()),
+        "language_models_failing": int((language["conditional_correlation_low"] > 0).sum()),
         "live": len(live),
         "live_that_add": list(live.loc[live["ai_adds"], "forecaster"]),
         "live_gains": between(live["gain_over_people"], 1, 100),

@@ -32,6 +32,16 @@ def number(value: float, digits: int, scale: float = 1) -> str:
     return f"{round(value * scale, digits) + 0.0:,.{digits}f}".replace("-", "−")
 
 
+def between(values: pd.Series, digits: int, scale: float = 1) -> str:
+    ends = number(values.min(), digits, scale), number(values.max(), digits, scale)
+    return " to ".join(dict.fromkeys(ends))
+
+
+def tally(holds: pd.Series) -> str:
+    """How often something holds, of the cases in which it is known."""
+    return f"{holds.eq(True).sum()} of {holds.count()}" if holds.count() else ""
+
+
 def decimals(typical: float) -> int:
     """Enough for three significant digits in a typical error, whatever the study's units."""
     return max(2 - math.floor(math.log10(typical)), 0) if typical > 0 else 3

@@ -5,13 +5,16 @@ from typing import Any
 
 import pandas as pd
 
+from replication.claims.shift import CONCLUSIONS
 from replication.reporting.layouts import (
     Column,
     Layout,
+    between,
     decimals,
     figures,
     lay_out,
     number,
+    tally,
     text,
     with_bounds,
     words,
@@ -42,6 +45,7 @@ def table_1(table: pd.DataFrame) -> Layout:
         "AI": mse("ai_mse"),
         "Calibrated": mse("calibrated_human_mse"),
         "Error correlation": with_bounds("error_correlation", 2),
+        "Shuffled": figures("shuffled_correlation", 2),
         "Given the truth": with_bounds("conditional_correlation", 2),
         "Robust": mse("robust_mse"),
         "Linear": mse("linear_mse"),
@@ -83,6 +87,20 @@ def table_2(table: pd.DataFrame) -> Layout:
         "Default, %": figures("certified_gain", 1, 100),
     }
     return lay_out(columns, list(table.groupby("title", sort=False)))
+
+
+def topic_seeds(table: pd.DataFrame) -> Layout:
+    forecasters = table.groupby(["study", "forecaster"], sort=False)
+    cells = forecasters.agg(
+        topics=("topics", lambda counts: between(counts, 0)),
+        median_delta=("median_delta", lambda deltas: between(deltas, 3)),
+        rank_correlation=("rank_correlation", lambda ranks: between(ranks, 2)),
+        **{name: (name, tally) for name in CONCLUSIONS},
+    )
+    titles = ["Topics", "Median Δ", "Rank correlation", "Both signs", "Not monotone", "Price/close gains"]
+    columns = {"Forecaster": words("forecaster", 0.2)}
+    columns |= {title: words(name, 0) for title, name in zip(titles, cells, strict=True)}
+    return lay_out(columns, list(cells.reset_index().groupby("study", sort=False)))
 
 
 def claims(table: pd.DataFrame) -> Layout:
@@ -132,4 +150,4 @@ def dropped(table: pd.DataFrame) -> Layout:
     return lay_out(columns, list(totals.groupby("study", sort=False)))
 
 
-LAYOUTS = (table_1, table_2, claims, comparison, targets, dropped)
+LAYOUTS = (table_1, table_2, topic_seeds, claims, comparison, targets, dropped)
