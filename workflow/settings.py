@@ -1,5 +1,7 @@
 """Completes and checks the settings before any job starts."""
 
+import hashlib
+import os
 from typing import Any
 
 import yaml
@@ -23,6 +25,21 @@ def complete_settings(config: dict[str, Any]) -> None:
         problems = ["studies: at least one must be switched on"]
     if problems:
         raise WorkflowError("The settings are not valid:\n  " + "\n  ".join(sorted(problems)))
+
+
+def pin_settings(config: dict[str, Any], module: str | None, starts_build: bool) -> str:
+    """The environment variable that hands a digest of the build's settings to its jobs.
+
+    A cluster job reads the settings again, but Snakemake records it under those that the build began with.
+    """
+    variable = f"COMPLEMENTARITY_SETTINGS_{module or ''}"
+    listings = [(ROOT / f"resources/{name}.tsv").read_bytes() for name in ("studies", "sources")]
+    digest = hashlib.sha256(repr([config, listings]).encode()).hexdigest()
+    if starts_build:
+        os.environ[variable] = digest
+    if os.environ.setdefault(variable, digest) != digest:
+        raise WorkflowError("The settings were changed after this build began. Run it again to use them.")
+    return variable
 
 
 def schema_problems(config: dict[str, Any]) -> list[str]:

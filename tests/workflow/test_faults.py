@@ -13,6 +13,7 @@ pytestmark = pytest.mark.workflow
 
 MARKETS = "results/forecasts/markets.csv"
 CIFAR = "results/forecasts/cifar10h.csv"
+REGION = "results/statistics/region.csv"
 
 
 @contextlib.contextmanager
@@ -110,3 +111,45 @@ def test_with_no_network_the_rest_is_built_and_a_few_lines_say_what_is_missing(c
     assert all(name in listed for name in ["2024-07-21/questions.json", "tess/df_predictions.rds", "MiniLM"])
     assert (checkout / "results/figures/figure_4.pdf").exists()
     assert not (checkout / "results/tables/table_1.csv").exists()
+
+
+NO_FLOCK = """
+import errno, fcntl
+def flock(*arguments):
+    raise OSError(errno.ENOSYS, "Function not implemented")
+fcntl.flock = flock
+"""
+
+
+def test_with_no_flock_a_killed_build_is_unlocked_by_hand_and_goes_on(checkout, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(NO_FLOCK)
+    checkout.environment["PYTHONPATH"] = str(tmp_path)
+    with build_until(checkout, "logs/region.log", REGION):
+        pass
+    assert "cannot be locked" in checkout.run("--forceall", REGION, succeeds=False)
+    checkout.run("--unlock")
+    checkout.run(REGION)
+    assert REGION in checkout.tables()
+
+
+# Snakemake starts afresh for a `run:` job, as it does for every job on a cluster.
+TWO_JOBS = """
+rule first:
+    output: touch("first")
+    shell: "sed -i 's/cost: 0.3/cost: 0.4/' config.yaml"
+
+rule second:
+    input: "first"
+    output: "second"
+    params: cost=config["synthetic"]["cost"]
+    run: Path(output[0]).write_text(str(params.cost))
+"""
+
+
+def test_a_queued_job_fails_if_the_settings_were_edited_after_the_build_began(checkout):
+    with (checkout / "Snakefile").open("a") as snakefile:
+        snakefile.write(TWO_JOBS)
+    assert "changed after this build began" in checkout.run("second", succeeds=False)
+    assert not (checkout / "second").exists()
+    checkout.run("second")
+    assert (checkout / "second").read_text() == "0.4"

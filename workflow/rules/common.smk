@@ -8,7 +8,7 @@ from imports import code
 from locks import clear_stale_locks
 from places import located, optional_source, source
 from replication.studies.catalogue import own_tables, public_studies
-from settings import complete_settings
+from settings import complete_settings, pin_settings
 
 # A module's settings come from its `module` block, and its locks are the other workflow's.
 if not IS_MODULE and Path("config.yaml").exists():
@@ -19,6 +19,11 @@ if not IS_MODULE and Path("config.yaml").exists():
 complete_settings(config)
 if not IS_MODULE and workflow.is_main_process:
     clear_stale_locks()
+
+
+envvars:
+    pin_settings(config, workflow.modifier.namespace, workflow.is_main_process),
+
 
 PUBLIC_STUDIES = public_studies(config)  # by name, the rows of resources/studies.tsv that are switched on
 OWN_TABLES = own_tables(config)
