@@ -102,7 +102,7 @@ def test_archiving_again_elsewhere_gives_the_same_bytes(archived, tmp_path):
 
 def test_the_deposit_passes_verification_on_another_processor(archived, tmp_path):
     elsewhere = archived.copy_to(tmp_path / "elsewhere")
-    elsewhere.environment |= ANOTHER_PROCESSOR
+    elsewhere.environment.update(ANOTHER_PROCESSOR)
     assert "Differences: none" in elsewhere.run("verify")
 
 
