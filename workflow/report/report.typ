@@ -226,10 +226,10 @@ Of its claims, #claims.all.untested cannot be tested on this build's data.
   #corpus.outliers outliers, which are left out. Between seeds, its clusters agree with a mean adjusted Rand index of
   #corpus.mean_adjusted_rand (lowest: #corpus.min_adjusted_rand).
   #let here = bertopic_here.at(corpus.corpus)
-  #if here.recorded_seeds > 0 [
+  #if here.compared_seeds > 0 [
     These are the clusters on record, since a processor's rounding changes them. This build's own run finds #here.topics
     topics and #here.outliers outliers, and agrees with the record at a mean index of
-    #calc.round(here.mean_adjusted_rand, digits: 2) over #counted(here.recorded_seeds, "seed", "seeds").
+    #calc.round(here.mean_adjusted_rand, digits: 2) over #counted(here.compared_seeds, "seed", "seeds").
   ]
 
 ]

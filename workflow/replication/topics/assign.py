@@ -13,6 +13,7 @@ from replication.topics.recorded import Record, as_clustering, as_labels, finger
 
 MAX_DOCUMENTS = 50_000  # about an hour of embedding on one core
 MIN_DOCUMENTS = 16  # UMAP looks at 15 neighbours
+REFITTED_SEEDS = 5  # of those on record, to compare this build with it
 SUMMARY = ["corpus", "documents", "topics", "outliers", "mean_adjusted_rand", "min_adjusted_rand", "method"]
 
 
@@ -81,10 +82,12 @@ def topics_of_texts(texts: pd.Series, settings: Settings, record: Record, thread
 
     seeds = range(settings.seed, settings.seed + settings.stability_seeds + 1)
     model = settings.embedding_model, settings.revision, settings.min_topic_size
-    fits = dict(zip(map(str, seeds), fit_topics(documents, *model, seeds, threads), strict=True))
     key = fingerprint(documents, *model)
     recorded = record.get(key, {})
-    clusterings = {seed: recorded.get(seed, as_clustering(fit)) for seed, fit in fits.items()}
+    to_fit = [seed for seed in seeds if seed in seeds[:REFITTED_SEEDS] or str(seed) not in recorded]
+    fits = dict(zip(map(str, to_fit), fit_topics(documents, *model, to_fit, threads), strict=True))
+    available = {seed: as_clustering(fit) for seed, fit in fits.items()} | recorded
+    clusterings = {seed: available[seed] for seed in map(str, seeds)}
     used = {seed: as_labels(clustering, documents) for seed, clustering in clusterings.items()}
     first = str(settings.seed)
     between_seeds = agreement(combinations(used.values(), 2))
@@ -98,7 +101,7 @@ def topics_of_texts(texts: pd.Series, settings: Settings, record: Record, thread
     with_record = agreement((fits[seed], used[seed]) for seed in fits if seed in recorded)
     this_build = {
         **sizes(fits[first]),
-        "recorded_seeds": len(with_record),
+        "compared_seeds": len(with_record),
         **({"mean_adjusted_rand": with_record.mean()} if len(with_record) else {}),
     }
     by_text = pd.DataFrame(used).add_prefix("seed_")
