@@ -6,9 +6,9 @@ sys.path.insert(0, str(ROOT / "workflow"))
 
 from imports import code
 from locks import clear_stale_locks
-from places import located, source
 from replication.studies.catalogue import own_inputs, own_tables, public_studies
-from settings import complete_settings
+from places import located, optional_source, source
+from settings import complete_settings, pin_settings
 
 # A module's settings come from its `module` block, and its locks are the other workflow's.
 if not IS_MODULE and Path("config.yaml").exists():
@@ -19,6 +19,11 @@ if not IS_MODULE and Path("config.yaml").exists():
 complete_settings(config)
 if not IS_MODULE and workflow.is_main_process:
     clear_stale_locks()
+
+
+envvars:
+    pin_settings(config, workflow.modifier.namespace, workflow.is_main_process),
+
 
 PUBLIC_STUDIES = public_studies(config)  # by name, the rows of resources/studies.tsv that are switched on
 OWN_TABLES = own_tables(config)
@@ -36,7 +41,7 @@ FIGURES = [
     *["atlas", "predictors"],
 ]
 ATLAS_TABLES = ["atlas", "atlas_by_study", "thesis", "leaderboard", "leaderboard_with_groups", "standings"]
-TABLES = ["table_1", "table_2", "claims", "comparison", "targets", "dropped", *ATLAS_TABLES]
+TABLES = ["table_1", "table_2", "topic_seeds", "claims", "comparison", "targets", "dropped", *ATLAS_TABLES]
 PAPER_FIGURES = [name for name in FIGURES if name.startswith("figure_")]
 PAPER_TABLES = [name for name in TABLES if name.startswith("table_")]
 CAPTIONS = source("workflow/report/captions")
