@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from benchmarks.timing import Result, Usage, best_time, whole_process
-from complementarity.auditor import audit
+from complementarity.auditing.audit import audit
 
 COMMAND = Path(sys.executable).with_name("complementarity")
 

@@ -11,7 +11,7 @@ from complementarity.arrays import Floats
 from complementarity.auditing.holdout import Split, held_out, splits
 from complementarity.forecasts import Forecasts
 from complementarity.losses import absolute_error
-from complementarity.rules.certifying import fit_certified
+from complementarity.methods import fit_table
 from replication.studies.loading import load_study
 
 MIRROR = os.environ.get("COMPLEMENTARITY_MIRROR", "../shared/datasets")
@@ -57,7 +57,7 @@ def relative_errors(table: Forecasts) -> pd.DataFrame:
         table,
         ways,
         lambda train, test: {
-            loss: fit_certified(train, loss=loss).forecast(test) for loss in ("absolute", "squared")
+            loss: fit_table(train, loss=loss).forecast(test) for loss in ("absolute", "squared")
         },
     )
     forecasts |= {"people": table.human, "ML-Poly": ml_poly(table, ways)}

@@ -14,7 +14,7 @@ from benchmarks.timing import Result
 from complementarity import Forecasts, fit_classifier
 from complementarity.arrays import Floats
 from complementarity.losses import log_loss, squared_error
-from complementarity.rules.classifying import fit_class_rule
+from complementarity.methods import fit_table
 from replication.studies.forecasts import read_forecasts
 
 ALPHA, SPLITS, PILOTS = 0.05, 10, 200
@@ -56,7 +56,7 @@ def on_cifar(name: str, table: Forecasts) -> Iterator[Result]:
     for _ in range(SPLITS):
         train, test = map(table.take, np.split(random.permutation(len(table)), [5000]))
         peers = [confusion_matrix_method(train, test, prior) for prior in PRIORS]
-        forecasts = [fit_class_rule(train).forecast(test), *peers]
+        forecasts = [fit_table(train).forecast(test), *peers]
         scores.append([[error(test, each), log_loss(test.truth, each).mean()] for each in forecasts])
     ours, *by_prior = np.mean(scores, axis=0)
     theirs = np.min(by_prior, axis=0)
@@ -66,7 +66,7 @@ def on_cifar(name: str, table: Forecasts) -> Iterator[Result]:
         )
     for _ in range(PILOTS):
         train, test = map(table.take, np.split(random.permutation(len(table)), [100]))
-        ours = fit_class_rule(train).forecast(test)
+        ours = fit_table(train).forecast(test)
         brier = np.mean(squared_error(test.truth, ours) - squared_error(test.truth, test.human))
         harmed.append(error(test, ours) > error(test, test.human) or float(brier) > 0)
     work = f"Fits on 100 images, {name}, worse than the people in error or Brier score"
@@ -80,7 +80,7 @@ def on_mmlu(table: Forecasts) -> Iterator[Result]:
     signals = np.hstack([table.human, table.only_ai])
     ours = np.empty(table.human.shape)
     for k in range(5):
-        ours[fold == k] = fit_class_rule(table.take(fold != k)).forecast(table.take(fold == k))
+        ours[fold == k] = fit_table(table.take(fold != k)).forecast(table.take(fold == k))
     peers = {
         "multinomial logistic regression": LogisticRegression(max_iter=1000),
         "boosting": HistGradientBoostingClassifier(max_depth=3, learning_rate=0.05, random_state=0),

@@ -11,8 +11,8 @@ from benchmarks.timing import Result
 from complementarity import Forecasts
 from complementarity.arrays import Floats
 from complementarity.losses import squared_error, wrong_label
-from complementarity.rules.classifying import fit_class_rule
-from complementarity.rules.deciding import fit_certified_policy
+from complementarity.methods import fit_table
+from complementarity.outcomes.settling import decision_on, outcome_of
 
 ALPHA, FITS, POPULATION = 0.05, 200, 20_000
 WITHIN_SIMULATION_ERROR = 1 + 3 * np.sqrt((1 - ALPHA) / ALPHA / FITS)
@@ -52,7 +52,9 @@ def policy_faults(cost: float, floor: float | None = None) -> Callable[[Forecast
     """Whether the utility is below the people's, the AI is used, and the sensitivity is below the floor."""
 
     def judge(train: Forecasts, test: Forecasts) -> list[bool]:
-        policy = fit_certified_policy(train, None, cost, ALPHA, "human", floor, as_columns=False)
+        policy = fit_table(
+            train, alpha=ALPHA, outcome=decision_on(train, outcome_of(train), cost, min_sensitivity=floor)
+        )
         acts = policy.decisions(test)
         gain = float((acts - (test.human >= cost)) @ (test.truth - cost))
         return [gain < 0, policy.uses_ai, acts[test.truth == 1].mean() < (floor or 0)]
@@ -62,7 +64,7 @@ def policy_faults(cost: float, floor: float | None = None) -> Callable[[Forecast
 
 def class_faults(train: Forecasts, test: Forecasts) -> list[bool]:
     """Whether the labels or the Brier score are worse than the people's, and whether the AI is used."""
-    rule = fit_class_rule(train, ALPHA)
+    rule = fit_table(train, alpha=ALPHA)
     if rule.recommendation == "no change":
         return [False, False]
     forecast = rule.forecast(test)

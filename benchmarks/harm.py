@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.timing import Result
 from complementarity import Forecasts
 from complementarity.losses import squared_error
-from complementarity.rules.certifying import fit_certified
+from complementarity.methods import fit_table
 from replication.simulation import worlds
 from replication.simulation.harm import STRENGTHS, TEST_ROWS
 
@@ -47,7 +47,7 @@ def harm(world: worlds.World, strength: float, bounded: bool = False) -> Rate:
             return replace(table, **signals), moved(expected)
 
         test, expected = draw(replace(world, uneven=False), TEST_ROWS)
-        rules = (fit_certified(draw(world, clusters)[0]) for _ in range(fits))
+        rules = (fit_table(draw(world, clusters)[0]) for _ in range(fits))
         today = squared_error(expected, test.human).mean()
         return float(np.mean([squared_error(expected, rule.forecast(test)).mean() > today for rule in rules]))
 
@@ -60,9 +60,7 @@ def use(world: worlds.World) -> Rate:
     def rate(random: np.random.Generator, clusters: int, fits: int) -> float:
         tables = (world.draw(random, clusters, 0.0)[0] for _ in range(fits))
         shift = 0.3 if world.error is None else 3.0
-        return float(
-            np.mean([bool(fit_certified(replace(t, human=t.human + shift)).ai_weight) for t in tables])
-        )
+        return float(np.mean([bool(fit_table(replace(t, human=t.human + shift)).ai_weight) for t in tables]))
 
     return rate
 

@@ -17,9 +17,9 @@ from scipy.special import gammainc, gammaln
 from benchmarks.timing import Result, whole_process
 from complementarity import Forecasts, audit, monitor
 from complementarity.arrays import Floats
-from complementarity.auditing.monitoring import Watch
-from complementarity.auditing.saved import SavedRule
-from complementarity.inference.sequential import Steps, detect_harm, evidence_of_gain
+from complementarity.monitoring.observing import Watch
+from complementarity.monitoring.sequential import Steps, detect_harm, evidence_of_gain
+from complementarity.storage.saved_rule import SavedRule
 from tests.deployments import demand, events, quantities, shocks
 
 ALPHA, NULL_RUNS, BREAK_RUNS, YEARS = 0.05, 200, 10, 4

@@ -11,7 +11,7 @@ from sklearn.model_selection import GroupShuffleSplit
 
 from benchmarks.inputs import forecasts
 from benchmarks.timing import Result, best_time
-from complementarity.auditing.accuracy import accuracy
+from complementarity.paper.accuracy import accuracy
 from replication.analysis.shift import leave_one_topic_out
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from hypothesis import strategies as st
 
-from complementarity.theory.covariance import Covariance
+from complementarity.paper.covariance import Covariance
 
 seeds = st.integers(0, 2**32 - 1)
 

@@ -8,17 +8,18 @@ import imports
 
 LAYERS = {
     "complementarity": [
-        {"errors", "dates"},
+        {"errors", "dates", "tuning", "parallel"},
         {"arrays", "periods", "folder", "example"},
-        {"ledger", "losses", "theory"},
+        {"ledger", "losses"},
         {"forecasts"},
         {"classes", "inference"},
-        {"models", "tables"},
+        {"models", "tables", "arguments"},
+        {"outcomes"},
         {"rules"},
-        {"auditing", "estimators"},
-        {"display"},
-        {"report", "watcher"},
-        {"auditor"},
+        {"paper"},
+        {"methods", "storage"},
+        {"fitting", "display"},
+        {"auditing", "monitoring", "estimators"},
         {"cli"},
     ],
     "replication": [

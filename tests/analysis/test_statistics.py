@@ -6,7 +6,7 @@ from pytest import approx
 from scipy.stats import bootstrap
 from signals import clustered, seeds
 
-from complementarity.auditing.accuracy import accuracy
+from complementarity.paper.accuracy import accuracy
 from replication.analysis.cross_validation import cross_validate
 from replication.analysis.table_1 import table_1
 

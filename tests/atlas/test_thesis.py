@@ -5,7 +5,7 @@ from pytest import approx
 from statsmodels.stats.proportion import proportion_confint
 from statsmodels.stats.weightstats import CompareMeans
 
-from complementarity.theory.covariance import Covariance
+from complementarity.paper.covariance import Covariance
 from replication.atlas.study import survey
 from replication.atlas.thesis import MEANS, by_study, rank_correlation, thesis
 

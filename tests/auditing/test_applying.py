@@ -17,11 +17,11 @@ from openpyxl.worksheet.table import Table
 from typer.testing import CliRunner
 
 from complementarity import InputError, audit, load_rule
-from complementarity.auditing.applying import combine
 from complementarity.cli import app
+from complementarity.storage.applying import combine
 from complementarity.tables.writing import write_copy
 
-VERSION_1 = Path(__file__).with_name("rule_version_1.json")
+VERSION_1 = Path(__file__).parents[1] / "storage/rule_version_1.json"
 
 
 def test_apply_keeps_every_byte_of_a_csv(command):
@@ -132,7 +132,9 @@ def test_apply_follows_the_audits_form(sales):
 
     by_row = sales.melt([*labels, "human"], var_name="forecaster", value_name="ai")
     combined = audit(by_row).rule.apply(by_row)["combined"]
-    np.testing.assert_allclose(combined, [*rule.rules["ai_echo"].calibrated(sales["human"]), *expected])
+    np.testing.assert_allclose(
+        combined, [*rule.alone["ai_echo"].forecasts.calibrated(sales["human"]), *expected]
+    )
 
     one_ai = sales[["human"]].assign(ai=sales["ai_good"])
     np.testing.assert_allclose(audit(by_row).rule.apply(one_ai, ai="ai_good")["combined"], expected)
@@ -152,8 +154,8 @@ def test_another_ai_or_a_renamed_column_can_be_named(sales):
     renamed = sales.rename(columns={"human": "h", "ai_good": "a"})
     assert rule.apply(renamed, human="h", ai_column="a")["combined"].equals(rule.apply(sales)["combined"])
     alone = rule.apply(sales[["human"]], ai="ai_echo")["combined"]
-    np.testing.assert_allclose(alone, rule.rules["ai_echo"].calibrated(sales["human"]))
-    assert next(iter(json.loads(rule.using("ai_echo").to_json())["rules"])) == "ai_echo"
+    np.testing.assert_allclose(alone, rule.alone["ai_echo"].forecasts.calibrated(sales["human"]))
+    assert next(iter(json.loads(rule.using("ai_echo").to_json())["alone"])) == "ai_echo"
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)

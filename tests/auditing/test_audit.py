@@ -52,9 +52,9 @@ def test_the_linear_weight_and_the_correlations_match_statsmodels(sales):
 
 
 @pytest.mark.parametrize("method", ["certified", "linear", "ols", "paper", "human"])
-def test_the_audited_rule_is_fit_rules_with_alpha_shared_among_the_ais(sales, method):
+def test_the_audited_rule_is_fit_rules_own_for_that_ai(sales, method):
     columns = sales["truth"], sales["human"], sales["ai_good"]
-    rule = fit_rule(*columns, sales["item"].astype(str), method, alpha=0.025)
+    rule = fit_rule(*columns[:2], sales[["ai_echo", "ai_good"]], sales["item"].astype(str), method).alone[1]
     result = audit(sales, method=method)
     assert result["ai_good"].gain_bounds == pytest.approx(rule.gain_bounds)
     np.testing.assert_allclose(result.rule.using("ai_good").predict(*columns[1:]), rule.predict(*columns[1:]))
@@ -307,7 +307,7 @@ def test_beliefs_bring_no_untested_recalibration_with_them():
     weak, strong = (audit(table, delta=delta, cost=0.1, threshold=0) for delta in (0.5, 1.8))
     assert (weak.recommendation, weak.best.verdict) == ("no change", "not enough evidence")
     assert weak.rule.predict([0.7], [3.0]).tolist() == [0.7] and weak.rule.ais == []
-    assert weak.rule.policies["ai"].method == "certified"
+    assert weak.rule.policy.uses == ["[people]"]
     assert strong.recommendation == "combine" and strong.rule.predict([0.7], [np.nan]).tolist() == [0.7]
 
 

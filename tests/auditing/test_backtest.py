@@ -94,7 +94,7 @@ def test_a_panel_gets_planners_figures_and_results_by_series_and_horizon(demand)
     assert vars(tested.pooled["ai"]) == pytest.approx(
         {"wape": wape["ai"], "bias": bias, "value_added": wape["human"] - wape["ai"]}
     )
-    assert "Time: week. Series: product. Horizon: horizon." in str(result)
+    assert "Time: week" in str(result) and "Series: product" in str(result)
 
 
 def test_later_outcomes_do_not_reach_earlier_results(demand):

@@ -12,7 +12,7 @@ import pyarrow.feather
 import pytest
 
 from complementarity import InputError, Question, audit, monitor
-from complementarity.auditing.applying import combine
+from complementarity.storage.applying import combine
 from complementarity.tables.reading import read_table
 from complementarity.tables.schema import Schema
 from complementarity.tables.writing import write_copy

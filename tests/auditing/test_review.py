@@ -60,7 +60,7 @@ def test_the_command_marks_a_file_with_no_human_forecasts(audited, command):
     assert set(written.query("review == 1 and item != 7").segment) == {"hard"}
     assert written.combined.notna().sum() == 99
     assert "such as 0.1" in command("apply", "saved", "new.csv", "--review", 10).stderr
-    assert load_rule("saved").triage == audited.rule.triage
+    assert load_rule("saved").recommended.triage == audited.rule.recommended.triage
 
 
 def test_of_quantities_people_get_those_where_they_add_most():

@@ -10,10 +10,10 @@ from statsmodels.stats.sandwich_covariance import cov_cluster_2groups, cov_hac
 
 from complementarity import Forecasts
 from complementarity.inference.dependence import Dependence
-from complementarity.inference.folds import WARM_UP, contiguous_folds, forward_folds
+from complementarity.inference.folds import WARM_UP, Folds
 from complementarity.inference.intervals import mean_interval
 from complementarity.inference.long_run import long_run_variance, product_factor
-from complementarity.inference.unseen import outweighs_unseen_errors
+from complementarity.inference.unseen import Exposure
 
 
 def dependence(rows, **labels):
@@ -69,12 +69,16 @@ def test_the_products_factor_is_bartletts():
 
 
 def test_folds_in_time_leave_a_gap_as_long_as_the_horizon():
-    folds = contiguous_folds(dependence(100, time=np.arange(100), horizon=np.arange(100) % 4 + 1))
-    assert (folds[5].held_out, folds[5].excluded) == (slice(50, 60), slice(46, 64))
-    assert {fold.excluded.stop for fold in forward_folds(folds)[WARM_UP:]} == {None}
+    periods = dependence(100, time=np.arange(100), horizon=np.arange(100) % 4 + 1)
+    folds = Folds.of(periods)
+    assert (folds.held_out[5], folds.excluded[5]) == (slice(50, 60), slice(46, 64))
+    assert folds.kept[5] @ np.diff(folds.edges) == 100 - 18
+    assert {rows.stop for rows in Folds.of(periods, forward=True).excluded[WARM_UP:]} == {100}
 
 
 def test_the_allowance_for_unseen_errors_is_the_exact_binomial_bound():
     """With no failure in n, a rate of 1 in 100 is ruled out at 5% from n = 299."""
-    passes = [outweighs_unseen_errors(np.ones(n), np.full(n, 99.0), Dependence(n), 0.05) for n in (298, 299)]
+    passes = [
+        Exposure.of(np.ones(n), np.full(n, 99.0), Dependence(n)).is_outweighed(0.05) for n in (298, 299)
+    ]
     assert passes == [False, True] == [stats.binom.pmf(0, n, 0.01) < 0.05 for n in (298, 299)]

@@ -11,8 +11,8 @@ from mirror import ROOT
 from typer.testing import CliRunner
 
 from complementarity import InputError, audit, fit_rule, load_rule, monitor
-from complementarity.auditing import fingerprints
 from complementarity.cli import app
+from complementarity.storage import fingerprints
 
 BREAK = "2026-01-01"
 
@@ -188,7 +188,9 @@ def test_one_of_several_ais_is_named(past, since):
 
     rule, table = audit(with_second(past), ai=["ai", "ai_2"]).rule, broken(with_second(since[:2300]), "ai_2")
     result = monitor(rule, table)
-    assert rule.team and result.status == "harming" and [each.ai for each in result.drift] == ["ai_2"]
+    assert (
+        len(rule.ais) == 2 and result.status == "harming" and [each.ai for each in result.drift] == ["ai_2"]
+    )
     assert monitor(rule, table, ai="ai").status == "helping"
 
 
@@ -231,7 +233,7 @@ def test_classes_are_monitored():
 
 
 def test_a_rule_of_version_1_is_monitored_and_says_what_it_cannot_do():
-    rule = load_rule(ROOT / "tests/auditing/rule_version_1.json")
+    rule = load_rule(ROOT / "tests/storage/rule_version_1.json")
     table = events(np.random.default_rng(6), rows=300)
     assert monitor(rule, table).status == "helping" and "does not remember" in str(monitor(rule, table))
     assert monitor(rule, table.assign(ai=1 - table["ai"])).status == "harming"

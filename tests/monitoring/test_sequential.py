@@ -6,9 +6,9 @@ from deployments import shocks
 from scipy.integrate import quad
 from scipy.stats import halfnorm, multivariate_t
 
-from complementarity.inference import sequential_shocks
-from complementarity.inference.sequential import FIRST_START_WEIGHT, Steps, detect_harm, evidence_of_gain
-from complementarity.inference.sequential_shocks import EFFECT_SIZE, SCALE_FREEDOM, bayes_factor
+from complementarity.monitoring import shared_shocks
+from complementarity.monitoring.sequential import FIRST_START_WEIGHT, Steps, detect_harm, evidence_of_gain
+from complementarity.monitoring.shared_shocks import EFFECT_SIZE, SCALE_FREEDOM, bayes_factor
 
 LEVEL = np.log(1 / 0.05)
 
@@ -40,7 +40,7 @@ def test_the_kalman_filters_give_the_likelihood_ratio_of_a_multivariate_t():
                 + np.outer(loading, loading) * (share * rho**lags + mean_variance),
                 df=SCALE_FREEDOM,
             ).pdf(scores)
-            for share, rho, prior in np.hstack(sequential_shocks._dependence_prior(clusters[0], 1))
+            for share, rho, prior in np.hstack(shared_shocks._dependence_prior(clusters[0], 1))
         )
 
     # The two sides' factors average to the two-sided one.

@@ -11,7 +11,6 @@ from signals import arrays, clustered, seeds
 from sklearn.linear_model import LogisticRegression
 
 from complementarity import InputError, fit_rule
-from complementarity.models import training
 
 
 def mse(forecast, truth):
@@ -186,7 +185,7 @@ def test_several_ais_go_together_and_a_row_gets_the_best_rule_for_what_it_has():
         (human * np.nan, ai, 1 / 2),
     ]:
         assert mse(rule.predict(people, table), truth) == approx(expected, abs=0.03)
-    assert fit_rule(truth, human, ai.assign(b=first)).together is None
+    assert np.count_nonzero(fit_rule(truth, human, ai.assign(b=first)).ai_weight) == 1
 
 
 @settings(max_examples=25)
@@ -211,8 +210,7 @@ def test_row_order_units_and_repeated_rows_change_nothing(seed, beta, unit, yes_
     assert forecast(table, unit) == approx(expected, abs=1e-6)
 
 
-def test_a_sample_of_a_large_table_keeps_its_rare_events_and_ignores_the_order(monkeypatch):
-    monkeypatch.setattr(training, "ENOUGH_ROWS", 2000)
+def test_a_large_table_keeps_its_rare_events_and_ignores_the_order():
     random = np.random.default_rng(0)
     seen, unseen = random.normal(size=(2, 60_000))
     chance = expit(seen + unseen - 5.5)
@@ -244,7 +242,8 @@ def test_any_table_gets_a_finite_rule(seed, rows, loss, grouped):
         role: random.integers(random.integers(1, 30), size=rows) for role in roles if random.random() < 0.5
     }
     rule = fit_rule(truth, human, ai, loss=loss, **labels)
-    assert np.isfinite([*rule.predict(human, ai), *rule.predict(human * np.nan, ai), rule.ai_weight]).all()
+    assert np.isfinite([*rule.predict(human, ai), rule.ai_weight]).all()
+    assert (np.isfinite(rule.predict(human * np.nan, ai)) == bool(rule.ai_weight)).all()
     assert bool(rule.ai_weight) != bool(rule.reason)
 
 

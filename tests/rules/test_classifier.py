@@ -7,7 +7,8 @@ from scipy.special import softmax
 from signals import seeds
 
 from complementarity import InputError, fit_classifier
-from complementarity.models.class_predictors import with_same_choice
+from complementarity.models.column_expressions import SameChoice
+from complementarity.models.expressions import Input, Inputs
 
 NAMES = np.array(["cat", "dog", "owl", "yak"])
 
@@ -116,7 +117,7 @@ def test_two_classes_may_have_one_probability():
 @settings(max_examples=20)
 def test_keeping_the_choice_moves_part_of_the_way_and_no_label(seed):
     start, better = np.random.default_rng(seed).dirichlet([0.5] * 5, (2, 50))
-    moved = with_same_choice(start, better)
+    moved = SameChoice(Input("a"), Input("b"))(Inputs({"a": start, "b": better}))
     agree = start.argmax(axis=1) == better.argmax(axis=1)
     assert (moved.argmax(axis=1) == start.argmax(axis=1)).all()
     assert moved[agree] == approx(better[agree])

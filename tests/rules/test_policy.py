@@ -47,7 +47,7 @@ def test_with_no_evidence_the_peoples_own_decisions_stand():
     truth, _, ai = readings(9)
     stated = np.linspace(0.1, 0.9, 9)
     policy = fit_decision(truth, stated, ai, cost=0.5)
-    assert (policy.recommendation, policy.uses_ai) == ("no change", False)
+    assert (policy.recommendation, policy.ai_weight) == ("no change", 0)
     assert "10 independent clusters" in policy.reason
     assert policy.decide([0.49, 0.5], [1, 0]).tolist() == [0, 1]
 

@@ -10,7 +10,7 @@ from pytest import approx
 from scipy.stats import multivariate_normal, norm
 
 from complementarity import fit_decision, fit_rule
-from complementarity.theory.covariance import Covariance
+from complementarity.paper.covariance import Covariance
 from replication.simulation.harm import harm_rates, pilots
 from replication.simulation.paper_curves import paper_scores
 from replication.simulation.region import robust_region

@@ -21,17 +21,15 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from complementarity.auditing.saved import load_rule
-    from complementarity.auditor import audit, describe
+    from complementarity.auditing.audit import audit, describe
     from complementarity.errors import InputError, Question
+    from complementarity.fitting import fit_classifier, fit_decision, fit_rule
     from complementarity.forecasts import Forecasts
-    from complementarity.rules.beliefs import decision_from_beliefs, rule_from_beliefs
-    from complementarity.rules.classifying import fit_classifier
-    from complementarity.rules.decision import fit_decision
-    from complementarity.rules.fit import fit_rule
-    from complementarity.rules.nonlinear import fit_nonlinear_rule
+    from complementarity.monitoring.monitor import monitor
+    from complementarity.paper.beliefs import decision_from_beliefs, rule_from_beliefs
+    from complementarity.paper.nonlinear import fit_nonlinear_rule
     from complementarity.rules.rule import Rule
-    from complementarity.watcher import monitor
+    from complementarity.storage.files import load_rule
 else:
     # Loaded on first use, so that `--help` and the workflow's jobs import only what they need.
     _HOMES = {
@@ -39,16 +37,16 @@ else:
         "InputError": "errors",
         "Question": "errors",
         "Rule": "rules.rule",
-        "audit": "auditor",
-        "decision_from_beliefs": "rules.beliefs",
-        "describe": "auditor",
-        "fit_classifier": "rules.classifying",
-        "fit_decision": "rules.decision",
-        "fit_nonlinear_rule": "rules.nonlinear",
-        "fit_rule": "rules.fit",
-        "load_rule": "auditing.saved",
-        "monitor": "watcher",
-        "rule_from_beliefs": "rules.beliefs",
+        "audit": "auditing.audit",
+        "decision_from_beliefs": "paper.beliefs",
+        "describe": "auditing.audit",
+        "fit_classifier": "fitting",
+        "fit_decision": "fitting",
+        "fit_nonlinear_rule": "paper.nonlinear",
+        "fit_rule": "fitting",
+        "load_rule": "storage.files",
+        "monitor": "monitoring.monitor",
+        "rule_from_beliefs": "paper.beliefs",
     }
 
     def __getattr__(name: str) -> object:

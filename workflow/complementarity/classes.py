@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from complementarity.arrays import Floats, column_names, numbers
-from complementarity.errors import InputError
+from complementarity.errors import InputError, option
 from complementarity.forecasts import Labels
 
 Label: TypeAlias = str | bool | int | float
@@ -46,6 +46,16 @@ def classes_of(truth: ArrayLike, forecasts: Sequence[ArrayLike]) -> list[Label]:
     return sorted(classes, key=lambda label: (isinstance(label, str), label))
 
 
+def holds_labels(frame: ArrayLike) -> bool:
+    """Whether each column is one forecaster's labels, and not the probabilities of one class."""
+    try:
+        values = numbers("ai", frame)
+    except InputError:
+        return True
+    values = values[~np.isnan(values).any(axis=1)]
+    return bool((values == values.round()).all() and np.ptp(values.sum(axis=1)) > 0) if len(values) else False
+
+
 def checked_classes(classes: Sequence[Label]) -> tuple[str, ...]:
     """The classes' names."""
     names = tuple(map(_text, classes))
@@ -78,6 +88,29 @@ def probabilities(
     if sure is not None and sure.shape != found.shape:
         raise InputError(f"`{name}` has shape {found.shape}, but `{name}_confidence` has shape {sure.shape}.")
     return from_labels(found, sure, len(classes))
+
+
+def cost_matrix(costs: ArrayLike, classes: Sequence[Label]) -> tuple[tuple[float, ...], ...]:
+    """The cost of each choice (a column) for each true class (a row). A frame is matched by its labels."""
+    names = list(map(_text, classes))
+    if isinstance(costs, pd.DataFrame) and not isinstance(costs.columns, pd.RangeIndex):
+        labelled = costs.rename(index=_text, columns=_text)
+        if sorted(labelled.index) != sorted(names) or sorted(labelled.columns) != sorted(names):
+            raise InputError(
+                f"{option('costs')} needs a row and a column for each of the classes {_some(names)}, but has "
+                f"the rows {_some(list(labelled.index))} and the columns {_some(list(labelled.columns))}."
+            )
+        costs = labelled.loc[names, names]
+    matrix = numbers("costs", costs)
+    if matrix.shape != (len(names), len(names)):
+        raise InputError(
+            f"{option('costs')} needs {len(names)} rows and columns, but has shape {matrix.shape}."
+        )
+    if not (np.isfinite(matrix).all() and matrix.min() >= 0 and np.ptp(matrix, axis=1).any()):
+        raise InputError(
+            f"{option('costs')} needs a cost of 0 or more in every cell, and some that differ in a row."
+        )
+    return tuple(map(tuple, matrix.tolist()))
 
 
 def _labels(name: str, values: ArrayLike) -> Labels:

@@ -78,6 +78,13 @@ def option(name: str, value: object = None) -> str:
     return f"{name}={typed[0]}" if len(typed) == 1 else f"{name}=[{', '.join(typed)}]"
 
 
+def check_alpha(alpha: float) -> None:
+    if not 0 < alpha < 0.5:
+        raise InputError(
+            f"{option('alpha')} is a chance of harm between 0 and 0.5, such as 0.05, not {alpha}."
+        )
+
+
 @contextmanager
 def command_line() -> Iterator[None]:
     """Within this block, messages speak of the command's options."""

@@ -15,10 +15,9 @@ from pandas.api.types import is_numeric_dtype
 from complementarity.arrays import Floats
 from complementarity.classes import ROUNDING
 from complementarity.errors import InputError
+from complementarity.fitting import fit_classifier, fit_rule
 from complementarity.forecasts import is_missing
-from complementarity.rules.classifier import ClassRule
-from complementarity.rules.classifying import fit_classifier
-from complementarity.rules.fit import FittedRule, fit_rule
+from complementarity.rules.fitted import FittedRule
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -223,7 +222,7 @@ class ComplementarityClassifier(ClassifierMixin, _FromColumns):
         inputs = self._training(X, y, groups)
         if self.human is None and inputs["human"].ndim == 1 and _are_spread(inputs, len(classes)):
             inputs = self._training(X, y, groups, people=len(classes))
-        self.rule_: FittedRule | ClassRule
+        self.rule_: FittedRule
         if len(classes) == 2 and _are_chances(inputs):
             inputs["truth"] = (y == classes[1]).astype(float)
             self.rule_ = fit_rule(**inputs, alpha=self.alpha, loss=self.loss, current=self.current)
@@ -238,7 +237,7 @@ class ComplementarityClassifier(ClassifierMixin, _FromColumns):
     def predict_proba(self, X: ArrayLike) -> Floats:
         """A row for each case, with a column for each of `classes_`."""
         inputs = self._inputs(self._as_fitted(X))
-        if isinstance(self.rule_, ClassRule):
+        if self.rule_.classes:
             return self.rule_.predict_proba(**_by_class(inputs))
         chance = np.clip(self.rule_.predict(**inputs), 0, 1)
         return np.column_stack([1 - chance, chance])

@@ -38,6 +38,8 @@ ROLES = (
     "by",
     "forecaster",
 )
+GROUPING_ROLES = ("segment", "horizon", "series", "person")  # those by which a rule may differ
+PEOPLE = "[people]"  # the name of the people's forecast among a rule's inputs; an AI's is its own
 # A complete row has these, if the table has them at all: a bound needs to know what the row depends on.
 NEEDED_LABELS = {
     "cluster": "no item or cluster",
@@ -113,23 +115,35 @@ class Forecasts:
     issued: Floats | None = None
 
     @classmethod
-    def of(cls, truth: ArrayLike, human: ArrayLike, ai: ArrayLike, **labels: Any) -> "Forecasts":
+    def of(
+        cls, truth: ArrayLike, human: ArrayLike, ai: ArrayLike | None = None, **labels: Any
+    ) -> "Forecasts":
         """A complete table from a caller's arrays. `ai` may have a column for each of several AIs, and
-        `cluster` may have two."""
+        `cluster` may have two. `weight` gives sampling weights."""
         given = aligned({"truth": truth, "human": human, "ai": ai, **labels})
         truth, human, ai = (given.pop(name, None) for name in ("truth", "human", "ai"))
-        forecasts = ai_columns(ai)
+        forecasts, weight = {} if ai is None else ai_columns(ai), given.pop("weight", None)
         truth, human, *checked = columns(
             truth=numbers("truth", truth),
             human=numbers("human", human),
             **{"ai" if len(forecasts) == 1 else f"ai[{name}]": each for name, each in forecasts.items()},
         )
-        found = labels_of(given, len(truth))
-        for role in NEEDED_LABELS.keys() & found.keys():
-            if found[role].codes.min() < 0:
-                position = found[role].codes.argmin()
-                raise InputError(f"`{role}` is missing at position {position}. Leave such rows out.")
-        return cls(truth, human, dict(zip(forecasts, checked, strict=True)), found)
+        table = cls(truth, human, dict(zip(forecasts, checked, strict=True)), labels_of(given, len(truth)))
+        return table.for_a_fit(weight)
+
+    def for_a_fit(self, weight: ArrayLike | None) -> "Forecasts":
+        """With a caller's sampling weights. It is refused if a row lacks a label that a bound needs."""
+        for role in NEEDED_LABELS.keys() & self.labels.keys():
+            if (codes := self.labels[role].codes).min() < 0:
+                raise InputError(f"`{role}` is missing at position {codes.argmin()}. Leave such rows out.")
+        if weight is None:
+            return self
+        _, weights = columns(truth=self.truth, weight=numbers("weight", weight))
+        if weights.min() <= 0:
+            raise InputError(
+                f"`weight` must be positive, but is {weights.min():g} at position {weights.argmin()}."
+            )
+        return replace(self, weight=weights)
 
     def __len__(self) -> int:
         return len(self.truth)
@@ -142,6 +156,20 @@ class Forecasts:
     def only_ai(self) -> Floats:
         (forecasts,) = self.ai.values()
         return forecasts
+
+    @property
+    def inputs(self) -> dict[str, Floats]:
+        """Every forecast by name, the people's first."""
+        return {PEOPLE: self.human, **self.ai}
+
+    def has(self, name: str) -> Booleans:
+        """Marks the rows that have the input of this name."""
+        return ~is_missing(self.inputs[name])
+
+    def as_quantile(self, level: float) -> "Forecasts":
+        """The same forecasts, each taken as the quantile at this level."""
+        ai = {name: values[:, None] for name, values in self.ai.items()}
+        return replace(self, human=self.human[:, None], ai=ai, levels=(float(level),))
 
     def today(self, current: str) -> Floats:
         """The forecast in use: the people's if `current` is "human", and else the one AI's."""
@@ -177,21 +205,25 @@ class Forecasts:
 
     def complete(self, ledger: Ledger | None = None, need_truth: bool = True) -> "Forecasts":
         """The rows that have an outcome and every forecast. The others are counted in `ledger`."""
-        table = self
-        if (about := self.labels.get("forecaster")) is not None:  # other AIs' rows are no gap in these
-            table = self.take(
-                np.isin(about.codes, about.names.get_indexer(list(self.ai))) & (about.codes >= 0)
-            )
+        kept = self.complete_rows(ledger, need_truth)
+        return self if kept.all() else self.take(kept)
+
+    def complete_rows(self, ledger: Ledger | None = None, need_truth: bool = True) -> Booleans:
+        """Marks the rows that `complete` keeps."""
+        ours = np.ones(len(self), dtype=bool)
+        if self.ai and (about := self.labels.get("forecaster")) is not None:  # other AIs' rows are no gaps
+            ours = np.append(about.names.isin(list(self.ai)), False)[about.codes]
         reasons = {
-            "no outcome yet": is_missing(table.truth) & need_truth,
-            "no human forecast": is_missing(table.human),
-            "no AI forecast": np.any([is_missing(values) for values in table.ai.values()], axis=0),
+            "no outcome yet": is_missing(self.truth) & need_truth,
+            "no human forecast": is_missing(self.human),
+            "no AI forecast": np.any([is_missing(values) for values in self.ai.values()], axis=0),
         }
         for role, reason in NEEDED_LABELS.items():
-            if role in table.labels:
-                reasons[reason] = reasons.get(reason, False) | (table.labels[role].codes < 0)
-        kept = (ledger or Ledger()).keep(reasons, rows=table.row_numbers)
-        return table if kept.all() else table.take(kept)
+            if role in self.labels:
+                reasons[reason] = reasons.get(reason, False) | (self.labels[role].codes < 0)
+        return ours & (ledger or Ledger()).keep(
+            {why: rows & ours for why, rows in reasons.items()}, rows=self.row_numbers
+        )
 
 
 def is_missing(values: Floats) -> Booleans:

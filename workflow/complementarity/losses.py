@@ -1,17 +1,9 @@
-"""How wrong a forecast is: a value for each row. A new loss is one function, listed in `LOSSES`.
-
-A rule's certificate needs the loss to be convex in the forecast.
-"""
-
-from collections.abc import Callable
-from typing import TypeAlias
+"""How wrong a forecast is: a value for each row."""
 
 import numpy as np
 
 from complementarity.arrays import Floats
-from complementarity.errors import InputError
 
-Loss: TypeAlias = Callable[[Floats, Floats], Floats]
 LEAST_PROBABILITY = 1e-6  # so that one wrong "certain" costs 13.8, and not infinity
 
 
@@ -51,7 +43,7 @@ def log_loss(truth: Floats, forecast: Floats) -> Floats:
 def wrong_label(truth: Floats, forecast: Floats) -> Floats:
     """1 where the likeliest class is not the true one. Classes that tie are drawn at random.
 
-    It is not convex, so it is not among `LOSSES`. The arguments are those of `squared_error`, for classes.
+    The arguments are those of `squared_error`, for classes.
 
     >>> wrong_label(np.array([0.0, 0.0]), np.array([[0.2, 0.8], [0.5, 0.5]])).tolist()
     [1.0, 0.5]
@@ -71,10 +63,13 @@ def _chance_given(truth: Floats, forecast: Floats) -> Floats:
     return np.where(truth == 1, forecast, 1 - forecast)
 
 
-LOSSES: dict[str, Loss] = {"squared": squared_error, "absolute": absolute_error, "log": log_loss}
+def pinball_loss(truth: Floats, forecast: Floats, levels: Floats) -> Floats:
+    """The mean over the levels τ of max(τ·e, (τ − 1)·e), where e is the outcome less the quantile.
 
+    Twice this is the weighted interval score (Bracher, Ray, Gneiting and Reich 2021).
 
-def loss_named(name: str) -> Loss:
-    if name not in LOSSES:
-        raise InputError(f"`loss` must be one of {', '.join(LOSSES)}, not {name!r}.")
-    return LOSSES[name]
+    >>> pinball_loss(np.array([10.0]), np.array([[12.0]]), np.array([0.75])).tolist()
+    [0.5]
+    """
+    errors = truth[:, None] - forecast
+    return np.einsum("ik,ik->i", errors, levels - (errors < 0)) / len(levels)

@@ -1,1 +1,1 @@
-"""The statistics of an audit, and the rule that it saves. Nothing here knows how they are displayed."""
+"""The audit of a table: a verdict on each AI, the rule to use, and how it fares on held-out rows."""

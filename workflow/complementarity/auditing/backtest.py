@@ -1,18 +1,17 @@
 """What held-out forecasts show: how a rule compares, and for whom, where and when it helps."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Floats
 from complementarity.auditing.comparison import Score, Scored
-from complementarity.forecasts import is_missing
+from complementarity.forecasts import GROUPING_ROLES, is_missing
 from complementarity.inference.intervals import Interval
 from complementarity.losses import absolute_error
-from complementarity.models.predictors import label_texts
-from complementarity.models.scales import is_probability
-from complementarity.models.training import GROUPING_ROLES
+from complementarity.models.expressions import label_texts
+from complementarity.outcomes.probability import Probability
 from complementarity.periods import period_name
 
 RULE = "rule"  # among the names of the forecasts, as are "human" and "ai"
@@ -106,46 +105,43 @@ class Backtest:
     assisted: Assisted | None = None
 
 
-def backtest(scored: Scored, loss: str, in_full: bool = True) -> Backtest:
+def backtest(scored: Scored, in_full: bool = True) -> Backtest:
     """`scored` has the rule's forecasts and today's. Unless `in_full`, they are only compared."""
     table = scored.table
     if not len(scored):
         return Backtest()
-    yes_no = bool(np.isin(table.truth, (0, 1)).all()) and is_probability(scored.forecasts[scored.baseline])
-    losses = ["squared", "log"] if table.classes else ["squared", "absolute", *["log"] * yes_no]
+    outcome = scored.outcome
     scores = {
-        each: {name: scored.score(name, each) for name in scored.forecasts}
-        for each in dict.fromkeys([loss, *losses])
+        each.outcome.loss_name: {name: each.score(name) for name in scored.forecasts}
+        for each in (scored, *map(scored.under, outcome.with_other_losses()[1:]))
     }
-    comparison = Comparison(len(scored), loss, scored.baseline, scored.scales is not None, scores)
+    comparison = Comparison(
+        len(scored), outcome.loss_name, scored.baseline, scored.scales is not None, scores
+    )
     if not in_full:
         return Backtest(comparison)
     main = {name: values for name, values in scored.forecasts.items() if name in ("human", "ai", RULE)}
-    scored = Scored(table, main, scored.baseline, scored.scales)
+    scored = replace(scored, forecasts=main)
     changes = not np.array_equal(main[RULE], main[scored.baseline])
     subject = RULE if changes else next(name for name in main if name != scored.baseline)
-    is_planning = not (yes_no or table.classes) and bool({"time", "series"} & table.labels.keys())
+    is_planning = outcome.power and not table.levels and bool({"time", "series"} & table.labels.keys())
     return Backtest(
         comparison,
-        [
-            _breakdown(scored, subject, role, loss)
-            for role in GROUPING_ROLES
-            if len(table.labels.get(role, ())) > 1
-        ],
-        _timeline(scored, loss) if len(table.labels.get("time", ())) > 1 else None,
+        [_breakdown(scored, subject, role) for role in GROUPING_ROLES if len(table.labels.get(role, ())) > 1],
+        _timeline(scored) if len(table.labels.get("time", ())) > 1 else None,
         _pooled(scored) if is_planning and table.truth.any() else {},
-        {name: _bins(table.truth, values) for name, values in main.items()}
-        if yes_no and not table.classes
+        {name: _bins(outcome.target(table.truth), outcome.target(values)) for name, values in main.items()}
+        if isinstance(outcome, Probability)
         else {},
-        _assisted(scored, loss),
+        _assisted(scored),
     )
 
 
-def _breakdown(scored: Scored, name: str, role: str, loss: str) -> Breakdown:
+def _breakdown(scored: Scored, name: str, role: str) -> Breakdown:
     labels = scored.table.labels[role]
     before, after, rows = (
         np.bincount(labels.codes + 1, values)[1:]
-        for values in (scored.losses(scored.baseline, loss), scored.losses(name, loss), None)
+        for values in (scored.losses(scored.baseline), scored.losses(name), None)
     )
     gains = np.divide(before - after, before, out=np.zeros(len(before)), where=before > 0)
     names, listed = label_texts(labels), np.arange(len(labels))
@@ -154,9 +150,7 @@ def _breakdown(scored: Scored, name: str, role: str, loss: str) -> Breakdown:
         ranked = np.argsort(before - after, kind="stable")
         listed = np.concatenate([ranked[:LISTED_AT_EACH_END], ranked[-LISTED_AT_EACH_END:]])
     groups = [
-        Group(
-            names[code], int(rows[code]), scored.take(np.flatnonzero(labels.codes == code)).gain(name, loss)
-        )
+        Group(names[code], int(rows[code]), scored.take(np.flatnonzero(labels.codes == code)).gain(name))
         for code in listed
     ]
     every = pd.DataFrame({"rows": rows, "gain": gains}, pd.Index(names, name=role))
@@ -164,12 +158,11 @@ def _breakdown(scored: Scored, name: str, role: str, loss: str) -> Breakdown:
     return Breakdown(role, name, len(labels), helped, hurt, float(np.median(gains)), groups, every)
 
 
-def _timeline(scored: Scored, loss: str) -> Timeline:
-    time, before = scored.table.labels["time"], scored.losses(scored.baseline, loss)
+def _timeline(scored: Scored) -> Timeline:
+    time, before = scored.table.labels["time"], scored.losses(scored.baseline)
     shown = np.unique(np.linspace(0, len(time) - 1, MOST_POINTS).round().astype(int))
     curves = {
-        name: np.bincount(time.codes, before - scored.losses(name, loss)).cumsum()[shown]
-        / (before.sum() or 1)
+        name: np.bincount(time.codes, before - scored.losses(name)).cumsum()[shown] / (before.sum() or 1)
         for name in scored.forecasts
         if name != scored.baseline
     }
@@ -195,10 +188,10 @@ def _bins(truth: Floats, chances: Floats) -> list[Bin]:
     return [Bin(rows, said / rows, seen / rows) for rows, said, seen in sums if rows >= LEAST_IN_BIN]
 
 
-def _assisted(scored: Scored, loss: str) -> Assisted | None:
+def _assisted(scored: Scored) -> Assisted | None:
     if (assisted := scored.table.assisted) is None or is_missing(assisted).all():
         return None
     forecasts = {**scored.forecasts, "assisted": assisted}
-    rows = Scored(scored.table, forecasts, scored.baseline, scored.scales).take(~is_missing(assisted))
-    scores = {name: rows.score(name, loss) for name in ("human", "assisted", RULE)}
-    return Assisted(len(rows), scores, rows.gain(RULE, loss, over="assisted"))
+    rows = replace(scored, forecasts=forecasts).take(~is_missing(assisted))
+    scores = {name: rows.score(name) for name in ("human", "assisted", RULE)}
+    return Assisted(len(rows), scores, rows.gain(RULE, over="assisted"))

@@ -1,7 +1,7 @@
 """Forecasts of the same rows, scored side by side."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,8 +10,9 @@ from complementarity.arrays import Booleans, Floats, Integers
 from complementarity.forecasts import Forecasts, is_missing
 from complementarity.inference.dependence import Dependence
 from complementarity.inference.intervals import Interval, mean_interval, ratio_interval
-from complementarity.losses import LOSSES, absolute_error
-from complementarity.models.weights import series_scales
+from complementarity.models.units import series_scales
+from complementarity.outcomes.outcome import Outcome
+from complementarity.outcomes.settling import outcome_of
 
 TAIL = 0.025  # on each side of a 95% interval
 
@@ -31,16 +32,19 @@ class Scored:
     table: Forecasts
     forecasts: Mapping[str, Floats]
     baseline: str
+    outcome: Outcome
     scales: Floats | None
 
     @classmethod
-    def of(cls, table: Forecasts, forecasts: Mapping[str, Floats], baseline: str) -> "Scored":
+    def of(
+        cls, table: Forecasts, forecasts: Mapping[str, Floats], baseline: str, outcome: Outcome
+    ) -> "Scored":
         """A series' scale is the baseline's mean absolute error in it, tested rows or not."""
         scales = None
-        if len(table.labels.get("series", ())) > 1 and not (table.outcomes or table.classes):
-            errors = absolute_error(table.truth, forecasts[baseline])
+        if len(table.labels.get("series", ())) > 1 and outcome.power:
+            errors = np.abs(outcome.miss(table.truth, forecasts[baseline]))
             scales = series_scales(np.nan_to_num(errors), 1e-12 + ~np.isnan(errors), table.labels["series"])
-        whole = cls(table, forecasts, baseline, scales)
+        whole = cls(table, forecasts, baseline, outcome, scales)
         gaps = np.any([is_missing(values) for values in forecasts.values()], axis=0)
         return whole.take(~gaps) if gaps.any() else whole
 
@@ -50,36 +54,39 @@ class Scored:
     def take(self, rows: Booleans | Integers) -> "Scored":
         forecasts = {name: values[rows] for name, values in self.forecasts.items()}
         scales = None if self.scales is None else self.scales[rows]
-        return Scored(self.table.take(rows), forecasts, self.baseline, scales)
+        return Scored(self.table.take(rows), forecasts, self.baseline, self.outcome, scales)
 
     @cached_property
     def dependence(self) -> Dependence:
         return Dependence.of(self.table)
 
-    def losses(self, name: str, loss: str) -> Floats:
-        """For each row, on its series' scale."""
-        if self.scales is None:
-            return LOSSES[loss](self.table.truth, self.forecasts[name])
-        return LOSSES[loss](self.table.truth / self.scales, self.forecasts[name] / self.scales)
+    def under(self, outcome: Outcome) -> "Scored":
+        """The same rows, judged by another loss."""
+        return replace(self, outcome=outcome)
 
-    def gain(self, name: str, loss: str, over: str = "") -> Interval:
+    def losses(self, name: str) -> Floats:
+        """For each row, on its series' scale and times its sampling weight."""
+        losses = self.outcome.loss(self.table.truth, self.forecasts[name])
+        losses = losses if self.scales is None else losses / self.scales**self.outcome.power
+        return losses if self.table.weight is None else losses * self.table.weight
+
+    def gain(self, name: str, over: str = "") -> Interval:
         """The share of the baseline's loss, or of the loss of `over`, that a forecast removes."""
-        before = self.losses(over or self.baseline, loss)
-        return at_most_all(ratio_interval(before - self.losses(name, loss), before, self.dependence, TAIL))
+        before = self.losses(over or self.baseline)
+        return at_most_all(ratio_interval(before - self.losses(name), before, self.dependence, TAIL))
 
-    def score(self, name: str, loss: str) -> Score:
-        mean = mean_interval(LOSSES[loss](self.table.truth, self.forecasts[name]), self.dependence, TAIL)
+    def score(self, name: str) -> Score:
+        losses = self.outcome.loss(self.table.truth, self.forecasts[name])
+        mean = mean_interval(losses, self.dependence, TAIL, self.table.weight)
         # Losses are positive and skewed, so the interval is taken on the log scale.
         with np.errstate(over="ignore"):
             times = float(np.exp((mean.high - mean.estimate) / mean.estimate)) if mean.estimate else 1.0
-        return Score(
-            Interval(mean.estimate, mean.estimate / times, mean.estimate * times), self.gain(name, loss)
-        )
+        return Score(Interval(mean.estimate, mean.estimate / times, mean.estimate * times), self.gain(name))
 
 
 def at_most_all(share: Interval) -> Interval:
     """No forecast removes more than the whole loss."""
-    return Interval(share.estimate, share.low, min(share.high, 1.0))
+    return Interval(min(share.estimate, 1.0), min(share.low, 1.0), min(share.high, 1.0))
 
 
 def compare(
@@ -97,5 +104,5 @@ def compare(
     >>> compare(table, {"human": table.human, "ai": table.only_ai}, "human")["ai"].gain.estimate
     0.75
     """
-    scored = Scored.of(table, forecasts, baseline)
-    return {name: scored.score(name, loss) for name in forecasts}
+    scored = Scored.of(table, forecasts, baseline, outcome_of(table, loss))
+    return {name: scored.score(name) for name in forecasts}

@@ -1,24 +1,22 @@
 """What a policy changes for the people who decide: its decisions beside theirs, held out."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Booleans, Floats
 from complementarity.auditing.comparison import TAIL
-from complementarity.auditing.holdout import Split, held_out
+from complementarity.auditing.holdout import Forecaster, Split, held_out
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import Dependence
 from complementarity.inference.intervals import Interval, mean_interval, ratio_interval
 from complementarity.inference.proportions import proportion_interval
-from complementarity.models.predictors import Inputs
-from complementarity.rules.certifying import position_of
-from complementarity.rules.deciding import acting_point, refitted, successes
-from complementarity.rules.decision import Policy, fit_policy
-from complementarity.rules.policy import CertifiedPolicy
-from complementarity.theory.investment import utility
+from complementarity.models.expressions import Inputs
+from complementarity.outcomes.decision import Decision
+from complementarity.paper.investment import utility
+from complementarity.rules.fitted import FittedRule
 
 LISTED_CHANGES = 10
 POINTS = 50  # on the decision curve
@@ -96,18 +94,21 @@ class Decisions:
     changes: pd.DataFrame = field(repr=False)  # row, item, human, ai, decision
 
 
-def changed_decisions(rows: Forecasts, policy: Policy, record: DecisionRecord | None) -> Decisions:
-    """`rows` have one AI, and may lack outcomes."""
-    decision = policy.decisions(rows)
-    is_changed = decision != _today(rows, policy)
+def changed_decisions(rows: Forecasts, policy: FittedRule, record: DecisionRecord | None) -> Decisions:
+    """`rows` may lack outcomes. Their first AI is the one that is listed."""
+    decision, today, outcome = policy.forecast(rows), policy.current_forecast(rows), policy.outcome
+    is_changed = decision != today
     changed, acts = rows.take(is_changed), decision[is_changed] == 1
     better = gain = None
     if policy.method != "beliefs" and not np.isnan(rows.truth).any():
-        success = successes(rows, policy.threshold)[is_changed]
-        better = int((acts == success).sum())
-        gain = float(utility(2.0 * acts - 1, success, policy.cost).sum() / len(rows))
+        gains = outcome.loss(rows.truth, today) - outcome.loss(rows.truth, decision)
+        better, gain = int((gains > 0).sum()), float(np.average(gains, weights=rows.weight))
     item = {"item": changed.labels["item"].values()} if "item" in changed.labels else {}
-    columns = {"row": changed.row_numbers, **item, "human": changed.human, "ai": changed.only_ai}
+    columns = {
+        "row": changed.row_numbers,
+        **item,
+        **dict(zip(("human", "ai"), changed.inputs.values(), strict=False)),
+    }
     changes = pd.DataFrame(columns | {"decision": acts.astype(int)}).sort_values("row", kind="stable")
     return Decisions(
         changed=len(changes),
@@ -116,48 +117,37 @@ def changed_decisions(rows: Forecasts, policy: Policy, record: DecisionRecord | 
         changed_for_the_better=better,
         utility_gain=gain,
         first_rows=changes["row"].head(LISTED_CHANGES).tolist(),
-        is_forced=isinstance(policy, CertifiedPolicy) and policy.is_forced,
+        is_forced=policy.is_forced,
         held_out=record,
         changes=changes,
     )
 
 
-def decision_record(table: Forecasts, ways: Iterable[Split], policy: Policy) -> DecisionRecord | None:
-    """None if no row can be held out.
-
-    The default policy is not certified again in each split. A split that kept today's decisions would hide
-    what the saved policy does, such as a fall in sensitivity.
-    """
-
-    def refit(train: Forecasts, test: Forecasts) -> dict[str, Floats]:
-        if not isinstance(policy, CertifiedPolicy):
-            line = fit_policy(train, policy.threshold, policy.cost, policy.method, policy.rule.evidence.alpha)
-            acts = line.decisions(test) if policy.rule.ai_weight else line.decide_alone(test.human)
-            return {"acts": acts.astype(float)}
-        branch = refitted(policy, train)
-        chance = branch.chance(Inputs([test.human, test.only_ai], test.labels))
-        is_acted_on = _today(test, policy) if branch.cut is None else chance >= branch.cut
-        return {"chance": chance, "acts": is_acted_on.astype(float)}
-
+def decision_record(
+    table: Forecasts, ways: Iterable[Split], policy: FittedRule, refit: Forecaster
+) -> DecisionRecord | None:
+    """`refit` gives "today"'s decisions, the policy's "acts" and any "chance". None with no held-out row."""
     if not (found := held_out(table, ways, refit)):
         return None
-    tested = ~np.isnan(found["acts"])
-    success, table = successes(table, policy.threshold)[tested], table.take(tested)
-    today, acts, dependence = _today(table, policy), found["acts"][tested] == 1, Dependence.of(table)
+    decision, tested = policy.outcome, ~np.isnan(found["acts"] + found.get("chance", 0))
+    assert isinstance(decision, Decision)
+    table, cost = table.take(tested), decision.cost
+    success, dependence = decision.target(table.truth) == 1, Dependence.of(table)
+    today, acts = found["today"][tested] == 1, found["acts"][tested] == 1
     moved = acts.astype(float) - today
     same = cut = curve = None
-    if isinstance(policy, CertifiedPolicy):
+    if "chance" in found:
         chance = found["chance"][tested]
-        curve = _curve(table, policy, success, chance)
-        if (caught := int((today & success).sum())) and len(policy.informed.needs) > 1:
+        curve = _curve(table, policy, decision, today, chance)
+        if (caught := int((today & success).sum())) and len(informed_by(policy)) > 1:
             cut = float(np.sort(chance[success])[-caught])
-            same = confusion(chance >= cut, success, dependence, policy.cost)
+            same = confusion(chance >= cut, success, dependence, cost)
     return DecisionRecord(
         rows=len(table),
-        today=confusion(today, success, dependence, policy.cost),
-        rule=confusion(acts, success, dependence, policy.cost),
+        today=confusion(today, success, dependence, cost),
+        rule=confusion(acts, success, dependence, cost),
         sensitivity_change=ratio_interval(moved * success, success.astype(float), dependence, TAIL),
-        utility_gain=mean_interval(utility(moved, success, policy.cost), dependence, TAIL),
+        utility_gain=mean_interval(utility(moved, success, cost), dependence, TAIL),
         same_sensitivity=same,
         same_sensitivity_cut=cut,
         curve=curve,
@@ -181,26 +171,30 @@ def confusion(acts: Booleans, success: Booleans, dependence: Dependence, cost: f
     )
 
 
-def _today(table: Forecasts, policy: Policy) -> Booleans:
-    if isinstance(policy, CertifiedPolicy):
-        return policy.current_decisions(table) == 1
-    return table.human >= acting_point(policy.threshold, policy.cost, policy.rule.bounds)
+def informed_by(policy: FittedRule) -> tuple[str, ...]:
+    """The inputs of the chance that the policy acts on or, if it changes nothing, of the best one."""
+    assert policy.chances
+    return (policy.chances.low if policy.recommendation == "no change" else policy).cases[0].needs
 
 
-def _curve(table: Forecasts, policy: CertifiedPolicy, success: Booleans, chance: Floats) -> DecisionCurve:
+def _curve(
+    table: Forecasts, policy: FittedRule, decision: Decision, today: Booleans, chance: Floats
+) -> DecisionCurve:
     """Up to a cost past which the rule hardly acts. Today's probabilities are held against each cost."""
-    highest = min(max(2 * policy.cost, float(np.quantile(chance, 0.99))), max(0.95, policy.cost))
-    costs, ours = np.linspace(0, highest, POINTS + 1)[1:].tolist(), position_of(policy.current)
-    today, stated = _today(table, policy), (table.human, table.only_ai)[ours]
+    highest = min(max(2 * decision.cost, float(np.quantile(chance, 0.99))), max(0.95, decision.cost))
+    costs, success = np.linspace(0, highest, POINTS + 1)[1:].tolist(), decision.target(table.truth)
 
     def net_benefits(cost: float) -> dict[str, float]:
-        is_stated = ours in policy.probabilities
+        stated = replace(decision, cost=cost).as_it_is(*policy.today.needs)
         acts = {
-            "today": stated >= acting_point(None, cost, policy.outcomes) if is_stated else today,
+            "today": stated(Inputs(table.inputs)) if stated else today,
             "rule": chance >= cost,
-            "all": np.ones(len(table)),
+            "all": 1.0,
         }
-        return {name: float(utility(each, success, cost).mean() / (1 - cost)) for name, each in acts.items()}
+        return {
+            name: float(np.average(utility(each, success, cost), weights=table.weight) / (1 - cost))
+            for name, each in acts.items()
+        }
 
     points = [net_benefits(cost) for cost in costs]
     return DecisionCurve(costs, {name: [point[name] for point in points] for name in points[0]})

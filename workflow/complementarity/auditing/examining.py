@@ -1,152 +1,156 @@
-"""The examination of a table: a verdict on each AI, and the one rule to use."""
+"""The examination of a table: the one rule to use and a verdict on each AI, each tried on held-out rows."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
 
-import numpy as np
-
+from complementarity.auditing.comparison import at_most_all
 from complementarity.auditing.decisions import changed_decisions, decision_record
-from complementarity.auditing.effort import IN_BRIEF, IN_FULL, for_each
+from complementarity.auditing.effort import IN_BRIEF, IN_FULL, Effort
 from complementarity.auditing.examples import Example, examples
-from complementarity.auditing.findings import (
-    NOT_ENOUGH_EVIDENCE,
-    USE_IT,
-    VERDICTS,
-    Finding,
-    Together,
-)
-from complementarity.auditing.fitting import Judged, TestedRule, judge, judge_on_beliefs, policy_of
+from complementarity.auditing.findings import NOT_ENOUGH_EVIDENCE, USE_IT, Finding
 from complementarity.auditing.holdout import sample
+from complementarity.auditing.judging import OWN_RULE, Judge, Judged
 from complementarity.auditing.record import REVIEW_ROWS, forecasts_to_compare, track_record
-from complementarity.auditing.scope import bases, peoples_record, with_threshold
+from complementarity.auditing.scope import bases, outcomes_of
 from complementarity.auditing.settings import Settings
-from complementarity.auditing.together import backtest_together
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import Dependence
 from complementarity.ledger import Ledger
-from complementarity.rules.certified import CertifiedRule, TeamRule
-from complementarity.rules.classifier import ClassRule
-from complementarity.rules.linear import LinearRule
-from complementarity.rules.policy import CertifiedPolicy
-from complementarity.rules.review import Triage, fit_triage
-from complementarity.rules.rule import AI
-from complementarity.rules.team import fit_team
+from complementarity.outcomes.decision import Decision
+from complementarity.parallel import for_each
+from complementarity.rules.triage import fit_triage
+from complementarity.storage.format import RuleSet
 
 
 @dataclass(frozen=True)
 class Examination:
-    """`findings` is ranked, best first. `team` is the rule for all the useful AIs, if there are several."""
+    """`overall` is about the recommended rule, on the best AI's rows. `findings` is ranked, best first."""
 
     settings: Settings
+    overall: Finding
     findings: list[Finding]
     skipped: dict[str, str]
-    team: TeamRule | None
-    together: Together | None
     examples: list[Example]
-    policies: dict[str, CertifiedPolicy]
-    triage: dict[str, Triage]
+    recommended: RuleSet
+    alone: dict[str, RuleSet]
 
 
 def examine(
-    table: Forecasts, ledger: Ledger, settings: Settings, progress: Callable[[str], object]
+    table: Forecasts, ledger: Ledger, settings: Settings, continuous: bool, progress: Callable[[str], object]
 ) -> Examination:
     """`table` may have gaps. `ledger` counts the rows that were left out in reading it."""
-    on_beliefs, skipped = bases(table, settings)
-    settings = with_threshold(settings, table.truth[~np.isnan(table.truth)])
-    each = replace(settings, alpha=settings.alpha / len(on_beliefs), tried=len(on_beliefs))  # Bonferroni
-
-    def rows_of(name: str, ledger: Ledger | None = None) -> Forecasts:
-        return table.using([name]).complete(ledger, need_truth=not on_beliefs[name])
-
-    def judged_of(name: str) -> Judged:
-        if on_beliefs[name]:
-            return judge_on_beliefs(peoples_record(table), rows_of(name), each)
-        return judge(rows_of(name), each)
-
+    believed, skipped = bases(table, settings)
+    table = table.using([name for name in table.ai if name not in skipped])
+    judge = Judge(settings, *outcomes_of(table, settings, continuous))
+    if isinstance(judge.decision, Decision):
+        settings = replace(settings, threshold=judge.decision.threshold)
     progress(f"Fitting {len(table):,} rows")
-    judged = for_each(judged_of, list(on_beliefs), len(table))
-    most = max(each.tested.evidence.clusters for each in judged.values())
-    ranked = sorted(judged, key=lambda name: (_rank(judged[name], on_beliefs[name], most), name))
-    best = ranked[0]
-    useful = {
-        name: rule
-        for name in ranked
-        if isinstance(rule := judged[name].rule, CertifiedRule) and rule.ai_weight
-    }
-    team = fit_team(table.using(list(useful)), useful) if len(useful) > 1 else None
-    together, policies, triage, shown = None, {}, {}, list[Example]()
+    best, alone = judge.all_of(table, believed)
+    each, leading = replace(judge, tried=len(alone) or 1), list(alone)[:1]
+
+    def rows_of(names: list[str], ledger: Ledger | None = None) -> Forecasts:
+        return table.using(names).complete(ledger, need_truth=not set(names) & set(believed))
 
     def finding_of(name: str) -> Finding:
-        nonlocal together
         left_out = ledger.copy()
-        rows, record, decisions = rows_of(name, left_out), None, None
-        effort = IN_FULL if name == best else IN_BRIEF
-        tried = effort.sample(rows)
-        if name == best:
-            others = [table.ai[other] for other in team.names[1:]] if team else []
-            shown.extend(examples(team or judged[best].rule, tried, others))
-        if not on_beliefs[name]:
-            forecasts = forecasts_to_compare(tried, judged[name], each, effort)
-            record = track_record(rows, tried, forecasts, judged[name], each, effort)
-            if name == best and team and team.together:
-                together = backtest_together(table, team, forecasts, each)
-        if isinstance(rule := judged[name].rule, CertifiedRule | ClassRule) and AI in rule.cases[0].needs:
-            triage[name] = fit_triage(sample(tried, REVIEW_ROWS), rule)
-        if settings.cost is not None:
-            policy = policy_of(peoples_record(table) if on_beliefs[name] else rows, judged[name], each)
-            policies.update({name: policy} if isinstance(policy, CertifiedPolicy) else {})
-            tested = None if on_beliefs[name] else decision_record(tried, effort.splits(tried), policy)
-            decisions = changed_decisions(rows, policy, tested)
-        return replace(_finding(name, rows, judged[name], left_out, each), record=record, decisions=decisions)
+        rows = rows_of([name], left_out)
+        return _finding(name, rows, IN_BRIEF.sample(rows), alone[name], left_out, each, IN_BRIEF)
 
     progress("Testing on held-out rows")
-    findings = for_each(finding_of, ranked, len(table))
-    return Examination(settings, list(findings.values()), skipped, team, together, shown, policies, triage)
+    left_out = ledger.copy()
+    rows = tried = rows_of(leading, left_out)
+    is_one_procedure = bool(best.rule.alone) and len(best.rule.ais) > 1
+    if is_one_procedure:  # the choice among the AIs is refitted too
+        tried = table.using([*leading, *(name for name in best.rule.ais if name not in leading)])
+        tried = tried.take(table.using(leading).complete_rows())
+    overall = _finding(
+        "".join(leading), rows, tried, best, left_out, judge if is_one_procedure else each, IN_FULL
+    )
+    findings = for_each(finding_of, list(alone)[1:], len(table))
+    for name in leading:
+        findings = {name: _own_finding(overall, alone[name], settings)} | findings
+
+    def rule_set(judged: Judged, rows: Forecasts) -> RuleSet:
+        uses_ai = set(rows.ai) & set(judged.rule.cases[0].needs) & set(judged.rule.recalibrated)
+        return RuleSet(
+            judged.rule,
+            judged.policy,
+            fit_triage(sample(rows, REVIEW_ROWS), judged.rule) if uses_ai else None,
+        )
+
+    sets = for_each(lambda name: rule_set(alone[name], rows_of([name])), alone, len(table))
+    shown = examples(best.rule, sample(tried, REVIEW_ROWS))
+    return Examination(
+        settings, overall, list(findings.values()), skipped, shown, rule_set(best, tried), sets
+    )
 
 
-def _rank(judged: Judged, on_beliefs: bool, most_clusters: int) -> tuple[bool, int, bool, float]:
-    """By verdict, then evidence before belief, then by gain: the rule's, or else what the AI seems to add.
-
-    If no AI is used, the first one's rows decide whether to recalibrate. So those with few rows come last.
-    """
-    rule = judged.tested
-    if isinstance(rule, LinearRule):
-        gain = _share(rule.expected_gain or rule.evidence.gain(*[max(rule.evidence.beta, 0)] * 2), rule)
-    else:
-        gain = (rule.gain if judged.verdict == USE_IT else rule.over_people).share.estimate
-    is_thin = judged.verdict != USE_IT and 2 * rule.evidence.clusters < most_clusters
-    return is_thin, VERDICTS.index(judged.verdict), on_beliefs, -gain
-
-
-def _share(gain: float, rule: TestedRule) -> float:
-    """Of the loss that is left once today's forecast is recalibrated."""
-    loss = rule.evidence.human_mse if isinstance(rule, LinearRule) else rule.added.baseline_loss
-    return min(gain / loss, 1.0) if loss else 0.0
-
-
-def _finding(name: str, rows: Forecasts, judged: Judged, left_out: Ledger, settings: Settings) -> Finding:
-    rule, tested, verdict = judged.rule, judged.tested, judged.verdict
-    gain, low, high = (tested.expected_gain, *tested.gain_bounds) if verdict == USE_IT else (0.0, 0.0, 0.0)
-    margin = tested.break_even_margin if verdict == USE_IT and settings.current == "human" else None
-    if settings.current == "ai":  # then the people were judged, and the AI stays unless they replace it
-        verdict = USE_IT if AI in rule.cases[0].needs else NOT_ENOUGH_EVIDENCE
+def _finding(
+    name: str,
+    rows: Forecasts,
+    tried: Forecasts,
+    judged: Judged,
+    left_out: Ledger,
+    judge: Judge,
+    effort: Effort,
+) -> Finding:
+    """`rows` are complete, and `tried` are those to hold out in turn. The first AI of each is `name`."""
+    record = decisions = None
+    has_record = judged.rule.method != "beliefs"
+    if has_record:
+        record = track_record(
+            rows, tried, forecasts_to_compare(tried, judged.rule, judge, effort), judged, judge, effort
+        )
+    if judged.policy and isinstance(judge.decision, Decision):
+        tested = (
+            decision_record(
+                tried, effort.splits(tried), judged.policy, partial(judge.refit_policy, judged.policy)
+            )
+            if has_record
+            else None
+        )
+        decisions = changed_decisions(tried if effort is IN_FULL else rows, judged.policy, tested)
     return Finding(
         name=name,
-        verdict=verdict,
-        recommendation=rule.recommendation,
-        basis="beliefs" if tested.method == "beliefs" else "outcomes",
-        reason=rule.reason,
-        ai_weight=rule.ai_weight,
-        expected_gain=gain,
-        gain_bounds=(low, high),
-        expected_gain_share=_share(gain, tested),
-        gain_share_bounds=(_share(low, tested), _share(high, tested)),
-        largest_gain_share=judged.largest_share,
-        break_even_margin=margin,
+        **_of_rule(name, judged, judge.settings),
         rows=len(rows),
         clusters=Dependence.of(rows).count,
         left_out=left_out.by_reason(),
-        decisions=None,
-        record=None,
-        rule=rule,
+        decisions=decisions,
+        record=record,
     )
+
+
+def _own_finding(overall: Finding, judged: Judged, settings: Settings) -> Finding:
+    """The best AI's. It shares the refits of the recommended rule."""
+    record = overall.record
+    if record and record.comparison and OWN_RULE in record.comparison.scores[record.comparison.loss]:
+        record = record.about(OWN_RULE, judged.rule)
+    return replace(overall, **_of_rule(overall.name, judged, settings), record=record)
+
+
+def _of_rule(name: str, judged: Judged, settings: Settings) -> dict[str, Any]:
+    """The fields of a `Finding` that the fit itself gives."""
+    rule, verdict = judged.rule, judged.verdict
+    is_used = verdict == USE_IT
+    # An AI may be used in a team although its own rule is not shown to be safe.
+    added = (rule.over_people or rule.added) if is_used and rule.reason else rule.added
+    share = at_most_all(added.share)
+    if settings.current == "ai":  # then the people were judged, and the AI stays unless they replace it
+        verdict = USE_IT if name in rule.cases[0].needs else NOT_ENOUGH_EVIDENCE
+    return {
+        "verdict": verdict,
+        "recommendation": rule.recommendation,
+        "basis": "beliefs" if rule.method == "beliefs" else "outcomes",
+        "reason": rule.reason,
+        "ai_weight": rule.weights.get(name, 0.0),
+        "expected_gain": added.reduction.estimate,
+        "gain_bounds": (added.reduction.low, added.reduction.high),
+        "expected_gain_share": share.estimate,
+        "gain_share_bounds": (share.low, share.high),
+        "largest_gain_share": rule.largest_share,
+        "break_even_margin": rule.break_even_margin if is_used and settings.current == "human" else None,
+        "rule": rule,
+    }

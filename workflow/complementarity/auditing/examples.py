@@ -1,15 +1,13 @@
 """A rule shown by what it gives for a few typical forecasts."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from complementarity.arrays import Floats
 from complementarity.forecasts import Forecasts
-from complementarity.models.scales import quantiles
-from complementarity.rules.classifier import ClassRule
+from complementarity.models.features import quantiles
 from complementarity.rules.rule import Rule
 
 LEVELS = (0.05, 0.25, 0.5, 0.75, 0.95)
@@ -27,21 +25,20 @@ class Example:
     result: list[float]
 
 
-def examples(rule: Rule | ClassRule, table: Forecasts, others: Sequence[Floats] = ()) -> list[Example]:
+def examples(rule: Rule, table: Forecasts) -> list[Example]:
     """For a person, segment or series that the rule has not met.
 
     Probabilities get a full grid. A quantity gets the AI's forecasts that really occur beside the people's.
 
-    Args:
-        rule: Its first AI is the table's.
-        table: Complete rows.
-        others: Past forecasts of the rule's other AIs. Each is set as high among its own as the first is.
+    Every row has the table's first AI. Each other AI is set as high among its own forecasts as that one is.
     """
-    if isinstance(rule, ClassRule):
+    if table.human.ndim > 1:
         return []
-    order = np.lexsort((table.only_ai, table.human))
-    human, ai = table.human[order], table.only_ai[order]
-    beside = [np.quantile(each[~np.isnan(each)], PERCENTILES) for each in (ai, *others)]
+    leading = next(iter(table.ai.values()), table.human)
+    order = np.lexsort((leading, table.human))
+    human, ai = table.human[order], leading[order]
+    used = [name for name in table.ai if name in rule.cases[0].needs and table.has(name).any()]
+    beside = {name: np.nanquantile(table.ai[name], PERCENTILES) for name in used}
     found: dict[float, Example] = {}
     for level, typical in zip(LEVELS, quantiles(human, LEVELS), strict=True):
         if table.outcomes:
@@ -53,12 +50,9 @@ def examples(rule: Rule | ClassRule, table: Forecasts, others: Sequence[Floats] 
             first, last = (int(len(ai) * np.clip(level + side * NEARBY, 0, 1)) for side in (-1, 1))
             values = np.append(typical, quantiles(ai[first : last + 1], LOW_TO_HIGH))
             people, *said = _rounded(values, values)
-        ais = [np.array(said), *(np.interp(said, beside[0], each) for each in beside[1:])]
-        rows = Forecasts(
-            np.full(len(said), np.nan),
-            np.full(len(said), people),
-            dict(zip(rule.ai_names or ["ai"], ais, strict=True)),
-        )
+        ais = {name: np.interp(said, np.quantile(ai, PERCENTILES), each) for name, each in beside.items()}
+        ais |= dict(zip(table.ai, [np.array(said)], strict=False))
+        rows = Forecasts(np.full(len(said), np.nan), np.full(len(said), people), ais)
         found.setdefault(people, Example(people, said, rule.forecast(rows).tolist()))
     return list(found.values())
 

@@ -1,16 +1,17 @@
 """What an audit finds. The fields are those of its JSON; docs/audit.md describes each."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from complementarity.auditing.backtest import Backtest
+from complementarity.auditing.backtest import RULE, Backtest
+from complementarity.auditing.comparison import at_most_all
 from complementarity.auditing.decisions import Decisions
 from complementarity.auditing.labelling import Labelling
 from complementarity.auditing.oddities import DominantRow
 from complementarity.auditing.review import ReviewCurve
 from complementarity.inference.intervals import Interval
-from complementarity.rules.classifier import ClassRule
-from complementarity.rules.rule import Recommendation, Rule
+from complementarity.rules.fitted import FittedRule
+from complementarity.rules.rule import Recommendation
 
 USE_IT, NOT_ENOUGH_EVIDENCE, NO_USEFUL_GAIN = VERDICTS = ("use it", "not enough evidence", "no useful gain")
 Bounds: TypeAlias = tuple[float, float]
@@ -32,6 +33,15 @@ class Complementarity:
     is_shown: bool
     over_people: Interval
     over_ai: Interval
+
+    @classmethod
+    def of(cls, rule: FittedRule) -> "Complementarity | None":
+        """The default procedure tests this as it fits."""
+        if rule.over_people is None or rule.over_ai is None:
+            return None
+        return cls(
+            rule.is_complementary, at_most_all(rule.over_people.share), at_most_all(rule.over_ai.share)
+        )
 
 
 @dataclass(frozen=True)
@@ -59,8 +69,8 @@ class Transfer:
 class TrackRecord(Backtest):
     """What only outcomes can show, so an AI that is judged on beliefs has none of it."""
 
-    complementarity: Complementarity
-    humans_add: Addition
+    complementarity: Complementarity | None  # this and the next need an AI
+    humans_add: Addition | None
     human_mse: float
     ai_mse: float
     held_out: HeldOut
@@ -76,6 +86,21 @@ class TrackRecord(Backtest):
     may_be_flipped: bool
     labels: Labelling | None
     review: ReviewCurve | None
+
+    def about(self, name: str, rule: FittedRule) -> "TrackRecord":
+        """With the forecast of this name, which is that of `rule`, in the place of the rule's."""
+        assert self.comparison
+        scores = {
+            loss: {key: score for key, score in each.items() if key != name} | {RULE: each[name]}
+            for loss, each in self.comparison.scores.items()
+        }
+        squared = scores["squared"][RULE].loss.estimate if "squared" in scores else float("nan")
+        return replace(
+            self,
+            **vars(Backtest(replace(self.comparison, scores=scores))),
+            complementarity=Complementarity.of(rule),
+            held_out=replace(self.held_out, certified_mse=squared),
+        )
 
 
 @dataclass(frozen=True)
@@ -99,11 +124,4 @@ class Finding:
     left_out: dict[str, int]
     decisions: Decisions | None
     record: TrackRecord | None = field(repr=False)
-    rule: Rule | ClassRule = field(repr=False)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Together(Backtest):
-    """Several AIs in one rule, which is shown to beat the best of them."""
-
-    ai_weights: dict[str, float]
+    rule: FittedRule = field(repr=False)

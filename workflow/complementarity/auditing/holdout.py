@@ -12,7 +12,7 @@ from complementarity.arrays import Booleans, Floats, Integers
 from complementarity.errors import InputError
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import MINIMUM_CLUSTERS, main_role
-from complementarity.models.training import sort_key
+from complementarity.models.ordering import sort_key
 
 Forecaster: TypeAlias = Callable[[Forecasts, Forecasts], Mapping[str, Floats]]
 

@@ -32,9 +32,12 @@ class Labelling:
 def labelling(scored: Scored) -> Labelling | None:
     """None unless the outcome is a class."""
     table = scored.table
-    if not (table.classes and len(scored)):
+    if (choice := scored.outcome.labels) is None or not len(scored):
         return None
-    wrong = {name: wrong_label(table.truth, scored.forecasts[name]) for name in ("human", "ai", RULE)}
+    labels = {
+        name: choice.act(each) for name, each in scored.forecasts.items() if name in ("human", "ai", RULE)
+    }
+    wrong = {name: wrong_label(table.truth, each) for name, each in labels.items()}
     truth = table.truth.astype(int)
     sums = {name: np.bincount(truth, values) for name, values in wrong.items()}
     return Labelling(

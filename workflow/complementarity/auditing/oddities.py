@@ -8,6 +8,7 @@ from complementarity.auditing.comparison import TAIL, Scored
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import Dependence
 from complementarity.inference.intervals import mean_interval
+from complementarity.outcomes.outcome import Outcome
 
 # A row dominates if it holds this share of a forecast's loss, and this many times the other rows' mean.
 # In squared error, that is five standard deviations.
@@ -25,31 +26,35 @@ class DominantRow:
     of: str  # whose loss that is a share of: "human" or "ai"
 
 
-def dominant_rows(table: Forecasts, loss: str, current: str) -> list[DominantRow]:
+def dominant_rows(table: Forecasts, outcome: Outcome, current: str) -> list[DominantRow]:
     """Largest first. Yes/no outcomes and classes have none, since their errors are bounded."""
-    if table.outcomes or table.classes or len(table) <= 2 * MOST_ROWS:
+    if not outcome.power or len(table) <= 2 * MOST_ROWS:
         return []
-    scored = Scored.of(table, {"human": table.human, "ai": table.only_ai}, current)
+    sides = dict(zip(("human", "ai"), table.inputs.values(), strict=False))
+    scored = Scored.of(table, sides, current, outcome)
     found: dict[int, DominantRow] = {}
     for side in (current, *scored.forecasts.keys() - {current}):
-        losses = scored.losses(side, loss)
+        losses = scored.losses(side)
         large = np.flatnonzero(losses > LEAST_SHARE * losses.sum())
         others = np.partition(losses, -MOST_ROWS)[:-MOST_ROWS].mean()
         for place in large[losses[large] > TIMES_THE_OTHERS * others].tolist():
-            truth, human, ai = (float(column[place]) for column in (table.truth, table.human, table.only_ai))
+            said = {name: float(outcome.point(each)[place]) for name, each in sides.items()}
             share = float(losses[place] / losses.sum())
             row = int(table.row_numbers[place])
-            found.setdefault(place, DominantRow(row, truth, human, ai, share, side))
+            found.setdefault(
+                place,
+                DominantRow(
+                    row, float(table.truth[place]), said["human"], said.get("ai", np.nan), share, side
+                ),
+            )
     return sorted(found.values(), key=lambda row: (-row.share, row.row))[:MOST_ROWS]
 
 
 def may_be_flipped(table: Forecasts) -> bool:
     """Whether both sides' forecasts run against a yes/no outcome, and one of them by more than chance."""
-    if not table.outcomes or table.classes:
+    if not table.outcomes or table.human.ndim > 1:
         return False
-    products = [
-        (table.truth - table.truth.mean()) * (each - each.mean()) for each in (table.human, table.only_ai)
-    ]
+    products = [(table.truth - table.truth.mean()) * (each - each.mean()) for each in table.inputs.values()]
     if any(each.sum() > 0 for each in products):
         return False
     return any(mean_interval(each, Dependence.of(table), TAIL).high < 0 for each in products)

@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Floats
-from complementarity.auditing.accuracy import accuracy
 from complementarity.auditing.backtest import RULE, Comparison, backtest
-from complementarity.auditing.comparison import Scored, at_most_all
+from complementarity.auditing.comparison import Scored
 from complementarity.auditing.effort import FEWEST_ORIGINS, IN_FULL, MOST_TOPICS, Effort
 from complementarity.auditing.findings import (
     NO_USEFUL_GAIN,
@@ -20,19 +19,20 @@ from complementarity.auditing.findings import (
     TrackRecord,
     Transfer,
 )
-from complementarity.auditing.fitting import Judged, fit_default, judge, rivals, swapped
 from complementarity.auditing.holdout import Split, held_out, sample, splits
+from complementarity.auditing.judging import Judge, Judged, swapped
 from complementarity.auditing.labelling import labelling
 from complementarity.auditing.oddities import dominant_rows, may_be_flipped
 from complementarity.auditing.review import ReviewCurve, review_curve
-from complementarity.auditing.settings import Settings
-from complementarity.forecasts import Forecasts
+from complementarity.forecasts import PEOPLE, Forecasts
 from complementarity.inference.dependence import Dependence
 from complementarity.inference.intervals import Interval
 from complementarity.losses import squared_error
-from complementarity.models.predictors import label_texts
-from complementarity.rules.certified import is_beyond
-from complementarity.rules.linear import LinearRule
+from complementarity.models.expressions import Inputs, label_texts
+from complementarity.paper.accuracy import accuracy
+from complementarity.paper.linear import fit_linear
+from complementarity.rules.findings import fitted_rule
+from complementarity.rules.fitted import FittedRule
 
 UNKNOWN = Interval(np.nan, -np.inf, np.inf)
 REVIEW_ROWS = 20_000
@@ -40,24 +40,44 @@ DRAWS = 1000  # of the bootstrap for the correlations
 
 
 def forecasts_to_compare(
-    table: Forecasts, judged: Judged, settings: Settings, effort: Effort
+    table: Forecasts, rule: FittedRule, judge: Judge, effort: Effort
 ) -> dict[str, Floats]:
-    """The two sides as they are, and every fitted forecast on rows that it did not see."""
-    sides = {"human": table.human, "ai": table.only_ai}
-    if table.outcomes and not table.classes:  # a score that is no probability has no loss as it is
-        sides = {
-            name: values
-            for name, values in sides.items()
-            if name == settings.current or not is_beyond(values, table.outcomes).any()
-        }
+    """The people and the first AI as they are, and every fitted forecast on rows that it did not see."""
+    inputs, current = Inputs(table.inputs, table.labels), judge.settings.current
+    taken = {
+        side: judge.outcome.as_it_is(name) for side, name in zip(("human", "ai"), table.inputs, strict=False)
+    }
+    sides = {side: each(inputs) for side, each in taken.items() if each}  # a mere score has no loss as it is
     if len(sides) == 2:
-        sides["mean"] = (table.human + table.only_ai) / 2
-    fitted = held_out(table, effort.splits(table), lambda train, test: rivals(train, test, settings))
-    if not fitted:
-        return sides | {RULE: np.full(table.human.shape, np.nan)}
-    if judged.rule.recommendation == "no change":  # then nothing was fitted
-        fitted[RULE] = sides[settings.current]
-    return sides | fitted
+        sides["mean"] = (sides["human"] + sides["ai"]) / 2
+    is_team = len(set(rule.cases[0].needs) - {PEOPLE}) > 1
+
+    def refit(train: Forecasts, test: Forecasts) -> dict[str, Floats]:
+        return judge.refit(train, test, is_team) | (
+            {} if table.levels else {"base_rate": _base_rate(train, test, judge)}
+        )
+
+    found = sides | held_out(table, effort.splits(table), refit)
+    if RULE not in found:
+        return {current: rule.current_forecast(table), RULE: np.full(table.human.shape, np.nan)}
+    return found | (
+        {RULE: found[current]} if rule.recommendation == "no change" else {}
+    )  # nothing was fitted
+
+
+def _base_rate(train: Forecasts, test: Forecasts, judge: Judge) -> Floats:
+    """The mean outcome, of the row's own series if it has one."""
+    outcomes, weights = (
+        judge.outcome.ideal(train.truth),
+        np.ones(len(train)) if train.weight is None else train.weight,
+    )
+    mean = np.average(outcomes, axis=0, weights=weights)
+    if train.classes or (series := train.labels.get("series")) is None:
+        return np.broadcast_to(mean, test.human.shape)
+    means = np.append(
+        np.bincount(series.codes, weights * outcomes) / np.bincount(series.codes, weights), mean
+    )
+    return means[series.names.get_indexer(test.labels["series"].names)][test.labels["series"].codes]
 
 
 def track_record(
@@ -65,23 +85,25 @@ def track_record(
     tried: Forecasts,
     forecasts: Mapping[str, Floats],
     judged: Judged,
-    settings: Settings,
+    judge: Judge,
     effort: Effort,
 ) -> TrackRecord:
-    """`forecasts` are the held-out ones for `tried`, which is all of `table` or a sample."""
-    scored = Scored.of(tried, forecasts, settings.current)
-    tested = backtest(scored, settings.loss, effort is IN_FULL)
+    """`table` has the first AI, if any. `forecasts` are held out, for `tried`: its rows, or a sample."""
+    current, outcome = judge.settings.current, judge.outcome
+    scored = Scored.of(tried, forecasts, current, outcome)
+    tested = backtest(scored, effort is IN_FULL)
     errors = _held_out_errors(tested.comparison)
     recalibration = errors.human_mse - errors.calibrated_human_mse
-    complementarity = _complementarity(judged, scored, settings)
+    complementarity = (Complementarity.of(judged.rule) or _of_a_line(judged, scored)) if table.ai else None
     correlations = _correlations(table)
-    topics = _transfer(sample(tried, effort.topic_rows), settings, effort) if "topic" in table.labels else []
+    topics = _transfer(sample(tried, effort.topic_rows), judge, effort) if "topic" in table.labels else []
+    human_mse, ai_mse, *_ = *(_mse(table, each, judge) for each in table.inputs.values()), np.nan
     return TrackRecord(
         **vars(tested),
         complementarity=complementarity,
-        humans_add=_humans_add(table, judged, complementarity.over_ai, settings),
-        human_mse=float(squared_error(table.truth, table.human).mean()),
-        ai_mse=float(squared_error(table.truth, table.only_ai).mean()),
+        humans_add=_humans_add(table, judged, complementarity.over_ai, judge) if complementarity else None,
+        human_mse=human_mse,
+        ai_mse=ai_mse,
         held_out=errors,
         recalibration_gain=recalibration,
         recalibration_gain_share=recalibration / errors.human_mse if errors.human_mse else np.nan,
@@ -91,60 +113,65 @@ def track_record(
         conditional_correlation_bounds=(correlations["conditional"].low, correlations["conditional"].high),
         topics=topics,
         topics_not_shown=len(table.labels["topic"]) - len(topics) if topics else 0,
-        dominant_rows=dominant_rows(table, settings.loss, settings.current),
+        dominant_rows=dominant_rows(table, outcome, current),
         may_be_flipped=may_be_flipped(table),
         labels=labelling(scored),
-        review=_review(tried, judged, settings) if effort is IN_FULL else None,
+        review=_review(tried.using(list(table.ai)), judged, judge) if effort is IN_FULL else None,
     )
 
 
-def _review(table: Forecasts, judged: Judged, settings: Settings) -> ReviewCurve | None:
+def _mse(table: Forecasts, forecast: Floats, judge: Judge) -> float:
+    errors = squared_error(table.truth, judge.outcome.point(forecast) if table.levels else forecast)
+    return float(np.average(errors, weights=table.weight))
+
+
+def _review(table: Forecasts, judged: Judged, judge: Judge) -> ReviewCurve | None:
     """Which cases need a person is a question only for a rule that needs both sides."""
-    if settings.method != "certified" or judged.rule.recommendation != "combine":
+    if judged.rule.gain is None or judged.rule.recommendation != "combine":
         return None
     rows = sample(table, REVIEW_ROWS)
     ways = splits(rows, origins=FEWEST_ORIGINS)
-    return review_curve(rows, ways, lambda train: fit_default(train, settings), settings.loss)
+    return review_curve(rows, ways, lambda train: fitted_rule(judge.procedure(train)), judge.outcome)
 
 
 def _held_out_errors(comparison: Comparison | None) -> HeldOut:
-    scores = comparison.scores["squared"] if comparison else {}
+    scores = comparison.scores.get("squared", {}) if comparison else {}
     names = ("human", "ai", "recalibrated_human", RULE)
     errors = (scores[name].loss.estimate if name in scores else np.nan for name in names)
     return HeldOut(comparison.rows if comparison else 0, *errors)
 
 
-def _complementarity(judged: Judged, scored: Scored, settings: Settings) -> Complementarity:
-    """The default rule tests this as it is fitted. For a line, the held-out rows do."""
-    if not isinstance(rule := judged.tested, LinearRule):
-        return Complementarity(
-            rule.is_complementary, at_most_all(rule.over_people.share), at_most_all(rule.over_ai.share)
-        )
+def _of_a_line(judged: Judged, scored: Scored) -> Complementarity:
+    """A line does not test this as it is fitted, so the held-out rows do."""
     if not len(scored):
         return Complementarity(False, UNKNOWN, UNKNOWN)
-    gains = [scored.gain(RULE, settings.loss, f"recalibrated_{side}") for side in ("human", "ai")]
+    gains = [scored.gain(RULE, f"recalibrated_{side}") for side in ("human", "ai")]
     return Complementarity(judged.verdict == USE_IT and all(gain.low > 0 for gain in gains), *gains)
 
 
-def _humans_add(table: Forecasts, judged: Judged, over_ai: Interval, settings: Settings) -> Addition:
+def _humans_add(table: Forecasts, judged: Judged, over_ai: Interval, judge: Judge) -> Addition:
     """The linear test, with the roles swapped, gives the people's weight and bounds what they could add."""
-    is_shown = over_ai.low > 0 and not Dependence.of(table).shortage
-    if table.classes:
-        return Addition(USE_IT if is_shown else NOT_ENOUGH_EVIDENCE, np.nan, over_ai.estimate * is_shown)
-    line = judge(swapped(table), Settings(settings.alpha, settings.useful_share, "linear"))
-    verdict = NO_USEFUL_GAIN if line.verdict == NO_USEFUL_GAIN else NOT_ENOUGH_EVIDENCE
+    settings, is_short = judge.settings, Dependence.of(table).shortage
+    line = (
+        None
+        if table.human.ndim > 1
+        else fit_linear(swapped(table), "linear", settings.alpha / judge.tried).evidence
+    )
+    verdict = NOT_ENOUGH_EVIDENCE
     if settings.current == "ai":  # then this is the very question that was judged
         verdict = judged.verdict
-    elif is_shown and over_ai.high >= settings.useful_share:
+    elif not is_short and over_ai.low > 0 and over_ai.high >= settings.useful_share:
         verdict = USE_IT
+    elif not is_short and line and line.largest_share < settings.useful_share:
+        verdict = NO_USEFUL_GAIN
     if verdict != USE_IT:
         return Addition(verdict, 0.0, 0.0)
-    return Addition(verdict, line.tested.evidence.beta, over_ai.estimate)
+    return Addition(verdict, line.beta if line else np.nan, over_ai.estimate)
 
 
 def _correlations(table: Forecasts) -> Mapping[str, Interval]:
     """With a bootstrap by cluster or, in time, by blocks of periods."""
-    if table.classes:
+    if table.human.ndim > 1 or not table.ai:
         return dict.fromkeys(("error", "conditional"), UNKNOWN)
     dependence = Dependence.of(table)
     clusters = np.arange(len(table)) if dependence.codes is None else dependence.codes
@@ -158,7 +185,7 @@ def _correlations(table: Forecasts) -> Mapping[str, Interval]:
     }
 
 
-def _transfer(table: Forecasts, settings: Settings, effort: Effort) -> list[Transfer]:
+def _transfer(table: Forecasts, judge: Judge, effort: Effort) -> list[Transfer]:
     """For each of the largest topics, how the rule fares there if it was fitted without it."""
     topics = table.labels["topic"]
     if len(topics) < 2:
@@ -169,16 +196,16 @@ def _transfer(table: Forecasts, settings: Settings, effort: Effort) -> list[Tran
     ways = [Split(fit_of[topics.codes] != k, fit_of[topics.codes] == k) for k in range(fit_of.max() + 1)]
 
     def refit(train: Forecasts, test: Forecasts) -> dict[str, Floats]:
-        rule = judge(train, settings).rule
-        return {RULE: rule.forecast(test), "weight": np.full(len(test), rule.ai_weight)}
+        rule = judge.rule_for(train)
+        weight = np.full(len(test), sum(rule.weights.values(), 0.0))
+        return {RULE: rule.forecast(test), "today": rule.current_forecast(test), "weight": weight}
 
-    forecasts = {"today": table.today(settings.current)}
-    scored = Scored.of(table, forecasts | held_out(table, ways, refit), "today")
-    if RULE not in scored.forecasts:
+    if not (forecasts := held_out(table, ways, refit)):
         return []
+    scored = Scored.of(table, forecasts, "today", judge.outcome)
     topics = scored.table.labels["topic"]
     each = (scored.take(topics.codes == code) for code in range(len(topics)))
     return [
-        Transfer(name, len(rows), float(rows.forecasts["weight"][0]), rows.gain(RULE, settings.loss).estimate)
+        Transfer(name, len(rows), float(rows.forecasts["weight"][0]), rows.gain(RULE).estimate)
         for name, rows in zip(label_texts(topics), each, strict=True)
     ]

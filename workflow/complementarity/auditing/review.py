@@ -11,11 +11,10 @@ from complementarity.auditing.holdout import Split, held_out
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import Dependence
 from complementarity.inference.intervals import Interval, mean_interval
-from complementarity.losses import LOSSES, wrong_label
-from complementarity.models.scales import is_probability
-from complementarity.rules.certified import CertifiedRule
-from complementarity.rules.classifier import ClassRule
-from complementarity.rules.review import fit_triage, without_people
+from complementarity.models.features import is_probability
+from complementarity.outcomes.outcome import Outcome
+from complementarity.rules.fitted import FittedRule
+from complementarity.rules.triage import fit_triage, without_people
 
 SHARES = [step / 100 for step in range(101)]
 LISTED_SHARES = (0.05, 0.1, 0.2, 0.5)
@@ -52,7 +51,7 @@ class ReviewCurve:
 
 
 def review_curve(
-    table: Forecasts, ways: Iterable[Split], fit: Callable[[Forecasts], CertifiedRule | ClassRule], loss: str
+    table: Forecasts, ways: Iterable[Split], fit: Callable[[Forecasts], FittedRule], outcome: Outcome
 ) -> ReviewCurve | None:
     """`fit` gives a rule for some rows. None unless reviewing every case is shown to gain anything."""
 
@@ -60,9 +59,9 @@ def review_curve(
         rule = fit(train)
         triage = fit_triage(train, rule)
         return {
-            "today": test.today(rule.current),
+            "today": rule.current_forecast(test),
             "reviewed": rule.forecast(test),
-            "unseen": without_people(rule, test),
+            "unseen": without_people(rule, test) if set(test.ai) <= set(rule.uses) else rule.forecast(test),
             "triage": triage.scores(test),
             "doubt": triage.doubt_and_level(test)[0],
         }
@@ -72,10 +71,11 @@ def review_curve(
     tested = ~np.isnan(found["triage"])
     table, found = table.take(tested), {name: values[tested] for name, values in found.items()}
     dependence = Dependence.of(table)
-    measures = ({"labels": wrong_label} if table.classes else {}) | {loss: LOSSES[loss]}
+    measures = ({"labels": outcome.labels} if outcome.labels else {}) | {outcome.loss_name: outcome}
 
     def errors(measure: str, way: str) -> Floats:
-        return measures[measure](table.truth, found[way])
+        judged = measures[measure]
+        return judged.loss(table.truth, judged.act(found[way]) if judged.is_action else found[way])
 
     def is_lowered(measure: str) -> bool:
         return (

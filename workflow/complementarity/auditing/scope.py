@@ -1,67 +1,70 @@
 """What a table allows: which AIs can be judged and on what, and whether the settings suit it."""
 
-from dataclasses import replace
-
 import numpy as np
-import pandas as pd
 
-from complementarity.arrays import Floats
 from complementarity.auditing.settings import Settings
 from complementarity.errors import InputError, option
 from complementarity.forecasts import Forecasts, is_missing
 from complementarity.inference.dependence import MINIMUM_CLUSTERS
 from complementarity.ledger import Ledger
-from complementarity.rules.decision import checked_threshold
+from complementarity.methods import PROCEDURES, check_suits_a_line, name_of_current
+from complementarity.outcomes.outcome import Outcome
+from complementarity.outcomes.settling import decision_on, outcome_of
 
 
-def bases(table: Forecasts, settings: Settings) -> tuple[dict[str, bool], dict[str, str]]:
-    """Whether each AI is judged on beliefs; and why the others cannot be judged at all.
+def bases(table: Forecasts, settings: Settings) -> tuple[list[str], dict[str, str]]:
+    """The AIs that are judged on beliefs; and those that cannot be judged at all, with the reason.
 
     Beliefs stand in for a missing track record. If every AI has one, the user must mean them for all.
     """
-    if not table.ai:
-        raise InputError(f"There is no AI to audit. Name its column with {option('ai', ...)}.")
-    if settings.current == "ai" and len(table.ai) > 1:
-        raise InputError(
-            f"With {option('current', 'ai')}, name the one AI in use today: {option('ai', ...)}."
+    if settings.has_beliefs or settings.method not in PROCEDURES:
+        check_suits_a_line(
+            table, "beliefs" if settings.has_beliefs else settings.method, settings.loss, settings.current
         )
-    if table.classes and (settings.has_beliefs or settings.method != "certified"):
-        raise InputError(f"Classes take only the default {option('method')}, and no stated beliefs.")
-    if table.classes and settings.cost is not None:
+    if not table.ai and not table.complete_rows(gaps_alone := Ledger()).any():
         raise InputError(
-            f"{option('cost')} is for a yes/no action, but this outcome is one of several classes."
+            f"There is nothing to audit. No row has an outcome and a forecast ({_counted(gaps_alone)})."
         )
     gaps = {name: Ledger() for name in table.ai}
-    records = {name: len(table.using([name]).complete(gaps[name])) for name in table.ai}
+    records = {name: table.using([name]).complete_rows(gaps[name]).sum() for name in table.ai}
     new = {name for name, count in records.items() if count < MINIMUM_CLUSTERS}
     believed = (new or set(table.ai)) if settings.has_beliefs else set()
     skipped = {}
     for name, forecasts in table.ai.items():
         is_empty = is_missing(forecasts).all()
         if is_empty or not (records[name] or name in believed):
-            counts = ", ".join(f"{reason}: {count:,}" for reason, count in gaps[name].by_reason().items())
-            skipped[name] = f"No row has an outcome, a human forecast and this AI's ({counts})."
+            skipped[name] = f"No row has an outcome, a human forecast and this AI's ({_counted(gaps[name])})."
             if not (is_empty or np.isnan(table.truth).all()):
                 beliefs = f"{option('delta')} or {option('gamma')}"
                 skipped[name] += f" For an AI with no outcomes yet, state a belief with {beliefs}."
-    if len(skipped) == len(table.ai):
+    if len(skipped) == len(table.ai) > 0:
         name, reason = next(iter(skipped.items()))
         raise InputError(f"There is nothing to audit for {name!r}. {reason}")
-    return {name: name in believed for name in table.ai if name not in skipped}, skipped
+    return [name for name in table.ai if name in believed and name not in skipped], skipped
+
+
+def _counted(gaps: Ledger) -> str:
+    return ", ".join(f"{reason}: {count:,}" for reason, count in gaps.by_reason().items())
 
 
 def peoples_record(table: Forecasts) -> Forecasts:
     """The rows with an outcome and a human forecast, whatever the AIs said."""
-    return replace(table.without("forecaster"), ai={"human": table.human}).complete()
+    rows = table.using([]).complete_rows()
+    return table if rows.all() else table.take(rows)
 
 
-def with_threshold(settings: Settings, outcomes: Floats) -> Settings:
-    """With the threshold that suits these outcomes, if there are decisions to make."""
-    if settings.cost is None or not len(outcomes):
-        return settings
-    if settings.threshold is None and len(pd.unique(outcomes)) > 2:
+def outcomes_of(table: Forecasts, settings: Settings, continuous: bool) -> tuple[Outcome, Outcome | None]:
+    """What is forecast, and the decision on it if there is a cost."""
+    outcome = outcome_of(
+        table, settings.loss, name_of_current(table, settings.current), continuous, settings.cut
+    )
+    if settings.cost is None:
+        return outcome, None
+    if settings.threshold is None and outcome.power and not table.levels:
         raise InputError(
             f"{option('cost')} needs a {option('threshold')} here: the outcome at which acting pays off. "
-            f"The outcomes run from {outcomes.min():g} to {outcomes.max():g}."
+            f"The outcomes run from {np.nanmin(table.truth):g} to {np.nanmax(table.truth):g}."
         )
-    return replace(settings, threshold=checked_threshold(outcomes, settings.threshold, settings.cost))
+    return outcome, decision_on(
+        table, outcome, settings.cost, settings.threshold, settings.at_most, settings.min_sensitivity
+    )

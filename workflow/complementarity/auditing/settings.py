@@ -1,12 +1,11 @@
 """What the user asks of an audit, apart from where the table's columns are."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
-from complementarity.errors import InputError, option
-from complementarity.losses import LOSSES
-from complementarity.rules.beliefs import check_beliefs
-from complementarity.rules.decision import check_sensitivity
-from complementarity.rules.fit import METHODS
+from complementarity.errors import InputError, check_alpha, option
+from complementarity.methods import METHODS, PROCEDURES
+from complementarity.outcomes.settling import LOSSES
+from complementarity.paper.beliefs import check_beliefs
 
 
 @dataclass(frozen=True)
@@ -24,31 +23,28 @@ class Settings:
     delta: float | None = None
     gamma: float | None = None
     scale: str = "covariance"
-    tried: int = field(default=1, repr=False)  # no keyword: the AIs among which `alpha` has been divided
+    at_most: bool = False
+    cut: float | None = None
 
     def __post_init__(self) -> None:
         for name, choices in {"method": METHODS, "loss": LOSSES, "current": ("human", "ai")}.items():
             if (value := getattr(self, name)) not in choices:
                 raise InputError(f"{option(name)} is one of {', '.join(choices)}, not {value!r}.")
-        if not 0 < self.alpha < 0.5:
-            raise InputError(
-                f"{option('alpha')} is a chance of harm between 0 and 0.5, such as 0.05, not {self.alpha}."
-            )
+        check_alpha(self.alpha)
         if not 0 <= self.useful_share < 1:
             raise InputError(
                 f"{option('useful_share')} lies between 0 and 1, such as 0.01, not {self.useful_share}."
             )
-        for name in ("threshold", "min_sensitivity"):
-            if getattr(self, name) is not None and self.cost is None:
+        for name in ("threshold", "min_sensitivity", "at_most"):
+            if getattr(self, name) is not getattr(Settings, name) and self.cost is None:
                 raise InputError(f"{option(name)} is for decisions, which need a {option('cost')} too.")
-        check_sensitivity(self.min_sensitivity)
-        if self.min_sensitivity is not None and (self.has_beliefs or self.method != "certified"):
+        if self.min_sensitivity is not None and (self.has_beliefs or self.method not in PROCEDURES):
             raise InputError(
                 f"{option('min_sensitivity')} needs outcomes, and the default {option('method')}."
             )
         if self.has_beliefs:
             check_beliefs(self.delta, self.gamma, self.scale)
-        if (self.has_beliefs or self.method != "certified") and (self.loss, self.current) != (
+        if (self.has_beliefs or self.method not in PROCEDURES) and (self.loss, self.current) != (
             "squared",
             "human",
         ):

@@ -13,7 +13,7 @@ from complementarity.cli.session import folder_for, say, session
 from complementarity.errors import InputError
 
 if TYPE_CHECKING:
-    from complementarity.auditing.saved import SavedRule
+    from complementarity.storage.saved_rule import SavedRule
 
 
 def audit(
@@ -29,7 +29,9 @@ def audit(
     loss: Annotated[str, fitting("NAME", "The error to lower: squared, absolute or log.")] = "squared",
     alpha: Annotated[float, fitting("A", "The chance of harm, across all the AIs.")] = 0.05,
     useful_share: Annotated[float, fitting("S", "The least share of the error worth removing.")] = 0.01,
-    method: Annotated[str, fitting("NAME", "certified, linear, ols, paper or human.")] = "certified",
+    method: Annotated[
+        str, fitting("NAME", "certified, best_guess, linear, ols, paper or human.")
+    ] = "certified",
     delta: Annotated[
         float | None, fitting("D", "For an AI with no outcomes yet: you believe that Cov(outcome, AI) >= D.")
     ] = None,
@@ -41,6 +43,12 @@ def audit(
     ] = "covariance",
     cost: Annotated[float | None, deciding("C", "The cost of acting, where success pays 1.")] = None,
     threshold: Annotated[float | None, deciding("T", "The outcome from which acting is a success.")] = None,
+    at_most: Annotated[
+        bool, deciding("--at-most", "A success is an outcome of at most the threshold.")
+    ] = False,
+    cut: Annotated[
+        float | None, deciding("R", "The people's rating from which they call a case yes.")
+    ] = None,
     min_sensitivity: Annotated[float | None, deciding("S", "The least share of successes to act on.")] = None,
     item: Annotated[Names, grouping("COL", "What was forecast. Repeat it if that takes several.")] = None,
     cluster: Annotated[Names, grouping("COL", "Rows that may depend on each other; twice at most.")] = None,
@@ -103,9 +111,9 @@ def example(out: Annotated[Path, common("DIR", "The folder to write to.")] = Pat
 
 def _audit(files: Sequence[Path], out: Path | None, as_json: bool, **options: Any) -> None:
     with session(*files) as progress:
-        from complementarity.auditing.saved import RULE_FILE
-        from complementarity.auditor import audit
-        from complementarity.report import PAGE_FILE
+        from complementarity.auditing.audit import audit
+        from complementarity.auditing.report import PAGE_FILE
+        from complementarity.storage.files import RULE_FILE
 
         result = audit(files, progress=progress, **options)
         if out is None:
@@ -121,7 +129,7 @@ def _audit(files: Sequence[Path], out: Path | None, as_json: bool, **options: An
 
 def _check_replaceable(file: Path, rule: "SavedRule") -> None:
     """A rule may be in use, so unless it is named, only an audit of its own table replaces it."""
-    from complementarity.auditing.saved import load_rule
+    from complementarity.storage.files import load_rule
 
     if not file.exists():
         return

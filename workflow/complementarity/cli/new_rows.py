@@ -41,8 +41,8 @@ def apply(
 ) -> None:
     """Write a copy of FILE with the combined forecast, and any decision, added."""
     with session(*files) as progress:
-        from complementarity.auditing.applying import combine
-        from complementarity.auditing.saved import load_rule
+        from complementarity.storage.applying import combine
+        from complementarity.storage.files import load_rule
         from complementarity.tables.writing import write_copy
 
         saved = load_rule(rule)
@@ -88,7 +88,7 @@ def monitor(
     Look as often as you like. Writes monitor.html and monitor.json. An alarm gives the exit status 3.
     """
     with session(*files) as progress:
-        from complementarity.watcher import PAGE_FILE, monitor
+        from complementarity.monitoring.monitor import PAGE_FILE, monitor
 
         progress("Reading the table")
         result = monitor(rule, files, **shared.keywords(context))

@@ -1,1 +1,1 @@
-"""An audit as text, as a page and as a spreadsheet formula."""
+"""Text, pages and spreadsheet formulas."""

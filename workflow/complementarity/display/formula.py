@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate
-from typing import cast
 
-from complementarity.auditing.saved import SavedRule
-from complementarity.models import predictors
-from complementarity.models.training import GROUPING_ROLES
+from complementarity.forecasts import GROUPING_ROLES, PEOPLE
+from complementarity.models.expressions import References
 from complementarity.rules.rule import Case
+from complementarity.storage.saved_rule import SavedRule
 from complementarity.tables.layout import listed
 from complementarity.tables.reading import Cell, Cells
 
@@ -37,12 +36,12 @@ class Formula:
 
 def formula(saved: SavedRule, cells: Cells, ai: str | None = None) -> Formula:
     """For the recommended rule, or for the rule of one AI."""
-    if ai is not None:
-        saved = replace(saved, rules={ai: saved.rules[ai]}, team=None)
-    if not cells.plain or (saved.schema.layout.classes and not saved.schema.yes_no):
+    rule = (saved.recommended if ai is None else saved.alone[ai]).forecasts
+    if not cells.plain or rule.classes or saved.schema.levels:
         return Formula(None, {}, "A forecast here is not one number in one cell.", None)
-    inputs = [cells.human, *(cells.ai[name] for name in saved.inputs)]
-    if len({cell.reference for cell in inputs}) < len(inputs):
+    ais = [name for name in saved.alone if name in rule.uses] or [*filter(None, [ai or saved.name])]
+    inputs = {PEOPLE: cells.human} | {name: cells.ai[name] for name in ais}
+    if len({cell.reference for cell in inputs.values()}) < len(inputs):
         return Formula(None, {}, "It uses several AIs, and each has rows of its own.", None)
     labels = {
         role: _label(cells.labels[role]) if role in cells.labels else f"<{role}>" for role in GROUPING_ROLES
@@ -50,23 +49,22 @@ def formula(saved: SavedRule, cells: Cells, ai: str | None = None) -> Formula:
     people = listed(saved.schema.layout.human)
     if len(people) > 1 and cells.side_by_side and "person" not in cells.labels:
         labels["person"] = _quoted(people[0])  # each person has a column
-    expressions = predictors.Cells([_number(cell) for cell in inputs], labels)
+    expressions = References({name: _number(cell) for name, cell in inputs.items()}, labels)
 
     def nested(cases: Sequence[Case], text: str) -> str:
         for case in reversed(cases):
-            tests = [_is_filled(inputs[position]) for position in case.needs]
+            tests = [_is_filled(inputs[name]) for name in case.needs]
             test = f"AND({','.join(tests)})" if len(tests) > 1 else tests[0]
-            text = f"IF({test},{case.predictor.formula(expressions)},{text})"
+            text = f"IF({test},{case.expression.formula(expressions)},{text})"
         return f"={text}"
 
-    cases = cast(Sequence[Case], saved.cases)  # not those of classes
-    whole, short = nested(cases, '""'), nested(cases[:1], "NA()")
+    whole, short = nested(rule.cases, '""'), nested(rule.cases[:1], "NA()")
     obstacle = _obstacle(whole)
     if obstacle and _obstacle(short):
         return Formula(None, {}, obstacle, None)
     read = set(re.findall(r"\b[A-Z]+\d+\b", TEXT.sub("", short if obstacle else whole)))
-    names = ["human", *(f"ai: {name}" if saved.team else "ai" for name in saved.inputs)]
-    places = {name: cell.reference for name, cell in zip(names, inputs, strict=True)}
+    names = ["human", *(f"ai: {name}" if len(ais) > 1 else "ai" for name in ais)]
+    places = {name: cell.reference for name, cell in zip(names, inputs.values(), strict=True)}
     places |= {role: cell.reference for role, cell in cells.labels.items() if cell.reference in read}
     return Formula(None, places, obstacle, short) if obstacle else Formula(whole, places, "", None)
 

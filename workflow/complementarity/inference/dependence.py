@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,9 +12,9 @@ from scipy.special import fdtrc, stdtrit
 from complementarity.arrays import Floats, Integers
 from complementarity.forecasts import Forecasts, Labels
 from complementarity.inference.long_run import lag_one_correlation, long_run_variance, product_factor
+from complementarity.tuning import PLAIN_PERSISTENCE, SERIES_AS_SAMPLE
 
 MINIMUM_CLUSTERS = 10
-PLAIN_PERSISTENCE = 0.3  # a lag-one correlation
 TELLING_ROWS = 10  # in the average cluster
 SHARING_LEVEL = 0.1  # lenient, since overlooking a shared error costs more than supposing one
 
@@ -36,13 +36,13 @@ class Dependence:
 
     Attributes:
         codes: Each row's cluster, from 0 with no gaps; None if each row is its own.
-        crossed: Other groupings whose rows share errors, such as people.
+        crossed: Other groupings whose rows share errors, such as people, and how fully each counts.
         overlap: How many periods the longest forecast spans.
     """
 
     count: int
     codes: Integers | None = None
-    crossed: tuple[Integers, ...] = field(default=())
+    crossed: tuple[tuple[Integers, float], ...] = ()
     serial: bool = False
     overlap: int = 1
 
@@ -54,11 +54,10 @@ class Dependence:
         others = [
             role for role in ("cluster", "cluster_2", "person", "series") if role in labels and role != main
         ]
-        # A few series are taken as the ones that will be forecast again, and many as a sample of series.
         crossed = tuple(
-            labels[role].codes + 1
+            (labels[role].codes + 1, 1 / (1 + (SERIES_AS_SAMPLE / count) ** 2) if role == "series" else 1.0)
             for role in others
-            if len(labels[role]) >= (MINIMUM_CLUSTERS if role == "series" else 2)
+            if (count := len(labels[role])) > 1
         )
         if main is None:
             return cls(len(table), None, crossed)
@@ -114,10 +113,11 @@ class Dependence:
         if self.crossed:
             # Two-way clustering (Cameron, Gelbach and Miller 2011), with Satterthwaite's degrees of freedom.
             parts: list[tuple[float, int]] = [(1.0, max(self.count - 1, 1))]
-            for groups, cells in zip(self.crossed, self._cells, strict=True):
+            for (groups, share), cells in zip(self.crossed, self._cells, strict=True):
                 levels = max(int(np.count_nonzero(np.bincount(groups))), 2)
                 by_group = _sum_of_squares(groups, deviations) * levels / (levels - 1)
-                parts.append((max(by_group - _sum_of_squares(cells, deviations), 0) / one_way, levels - 1))
+                excess = max(by_group - _sum_of_squares(cells, deviations), 0)
+                parts.append((share * excess / one_way, levels - 1))
             factor = sum(part for part, _ in parts)
             found.append(Widening(factor, factor**2 / sum(part**2 / freedom for part, freedom in parts)))
         return found
@@ -146,7 +146,7 @@ class Dependence:
         """Where each crossed grouping meets the clusters."""
         if self.codes is None:
             return [np.arange(self.count) for _ in self.crossed]
-        return [pd.factorize(groups * self.count + self.codes)[0] for groups in self.crossed]
+        return [pd.factorize(groups * self.count + self.codes)[0] for groups, _ in self.crossed]
 
 
 def _sum_of_squares(groups: Integers, values: Floats) -> float:

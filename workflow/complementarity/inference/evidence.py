@@ -43,6 +43,11 @@ class Evidence:
         """The upper bound on what any weight can gain, in units of the mean squared error."""
         return max(self.beta_low**2, self.beta_high**2) * self.residual_variance
 
+    @property
+    def largest_share(self) -> float:
+        """The same as a share of the error."""
+        return min(self.best_gain_high / self.human_mse, 1.0) if self.human_mse else 0.0
+
     def gain(self, weight: float, beta: float) -> float:
         return (2 * beta - weight) * weight * self.residual_variance + 0.0
 

@@ -4,9 +4,9 @@ import numpy as np
 from scipy.fft import dct
 
 from complementarity.arrays import Floats
+from complementarity.tuning import SPANS_PER_COSINE
 
 MOST_PERSISTENCE = 0.95
-SPANS_PER_COSINE = 2.0  # independent stretches of the series for each cosine; from simulation
 
 
 def long_run_variance(series: Floats, overlap: int = 1) -> tuple[float, int]:

@@ -1,4 +1,4 @@
-"""Confidence bounds on β, from inverting a score test on the clusters' sums. See docs/linear.md."""
+"""Confidence bounds on β, from inverting a score test on the clusters' sums. See docs/statistics.md."""
 
 import math
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import numpy as np
 from complementarity.arrays import Floats
 from complementarity.inference.dependence import Dependence, Widening
 from complementarity.inference.evidence import REVERSE_SHARE, Evidence
+from complementarity.tuning import NOISE_SKEW, SCORE_SKEW, UNSEEN_SKEW
 
 BELOW, ABOVE = -1, 1
 
@@ -23,7 +24,7 @@ def quotient(numerator: float, denominator: float) -> float:
 
 
 @dataclass(frozen=True)
-class Score:
+class Spread:
     """The spread of β̂, as the clusters show it.
 
     Were the truth β̂ + d, its variance would be `variance` − 2d · `tilt` + d² · `concentration`, but no less
@@ -56,30 +57,77 @@ class Score:
         return max(quotient(constant, divisor) if rejects else math.inf, critical * self.floor**0.5)
 
 
+@dataclass(frozen=True, eq=False)
+class ScoreTest:
+    """An estimate of β, which can be bounded at any level.
+
+    Attributes:
+        widenings: What dependence between the clusters does to `spread`.
+        largest: No β is further from 0.
+        fitted: The number of coefficients that were fitted on these rows.
+    """
+
+    beta: float
+    spread: Spread
+    widenings: list[Widening]
+    largest: float
+    dependence: Dependence
+    fitted: int
+    error_variance: float
+    signal_variance: float
+
+    def bound(self, level: float, side: int) -> float:
+        count, fitted = self.dependence.count, self.fitted
+        if count < max(self.dependence.fewest, fitted + 2):
+            return side * self.largest
+        critical = Widening((count - 2) / (count - fitted), count - fitted - 1).critical(level)
+        widening = max([critical, *(each.critical(level) for each in self.widenings)]) / critical
+        return side * min(side * self.beta + self.spread.distance(critical, widening, side), self.largest)
+
+    def evidence(self, alpha: float) -> Evidence:
+        """`alpha` is the chance that a bound fails."""
+        factor = max([1.0, *(each.factor for each in self.widenings)])
+        return Evidence(
+            clusters=self.dependence.count,
+            alpha=alpha,
+            human_mse=self.error_variance,
+            residual_variance=self.signal_variance,
+            beta=self.beta,
+            beta_low=self.bound(alpha * (1 - REVERSE_SHARE), BELOW),
+            beta_high=self.bound(alpha * (1 - REVERSE_SHARE), ABOVE),
+            reverse_high=self.bound(alpha * REVERSE_SHARE, ABOVE),
+            standard_error=max(self.spread.variance * factor, self.spread.floor) ** 0.5,
+        )
+
+
+def trusted_range(signal: Floats, clusters: int) -> tuple[float, float]:
+    """The range seen, cut so that no one row can outweigh √clusters typical ones."""
+    limit = (dot(signal, signal) / len(signal)) ** 0.5 * clusters**0.25
+    return max(float(signal.min()), -limit), min(float(signal.max()), limit)
+
+
 def skewness(values: Floats) -> float:
     centred = values - values.sum() / len(values)
     squared = centred * centred
     return quotient(dot(squared, centred), float(squared.sum()) ** 1.5) * len(values) ** 0.5
 
 
-def weigh(
+def score_test(
     signal: Floats,
     error: Floats,
     dependence: Dependence,
-    alpha: float,
     fitted: int = 2,
     error_variance: Floats | None = None,
-) -> Evidence:
-    """Bound β = E[signal · error] / E[signal²].
+) -> ScoreTest:
+    """The test of β = E[signal · error] / E[signal²].
 
     Args:
         signal: What might predict the error.
         error: The outcome less a forecast, for which `fitted` coefficients were fitted on these rows.
         dependence: How the rows depend on each other.
-        alpha: The chance that a bound fails.
         error_variance: Each row's variance if β were 0, where that is known, as for a yes/no outcome.
     """
-    rows, count = len(signal), dependence.count
+    rows = len(signal)
     signal_squared, products = signal * signal, signal * error
     mass, spread, scores = map(dependence.sum, (signal_squared, error * error, products))
     total_mass, total_spread = float(mass.sum()), float(spread.sum())
@@ -98,21 +146,21 @@ def weigh(
         )
 
     # A few rows with a large signal hide the score's own skewness. It is far easier to see once each row's
-    # noise is put on one scale. The multipliers come from simulation: samples understate skewness.
+    # noise is put on one scale.
     noise = (error - beta * signal) / np.sqrt(signal_squared * (rows * per_mass) + 0.25)
     signal_skew = quotient(dot(signal_squared, signal), total_mass**1.5) * rows**0.5
     variance = dot(deviation, deviation)
     per_row = quotient(variance * total_mass, total_spread - beta**2 * total_mass)  # 1 / the effective rows
-    score = Score(
+    spread_of_beta = Spread(
         variance=variance,
         tilt=dot(deviation, share),
         concentration=concentration,
         floor=quotient(typical * dot(scores, scores), dot(share, spread)),
         skews=(
-            2 * signal_skew * skewness(noise) * concentration**0.5,
-            8 * skewness(noise * signal) * per_row**0.5,
+            NOISE_SKEW * signal_skew * skewness(noise) * concentration**0.5,
+            SCORE_SKEW * skewness(noise * signal) * per_row**0.5,
         ),
-        unseen_skew=3 * min(signal_skew**2, 1) * concentration**0.5,
+        unseen_skew=UNSEEN_SKEW * min(signal_skew**2, 1) * concentration**0.5,
     )
     largest = (total_spread * per_mass) ** 0.5  # Cauchy-Schwarz: no β is larger
     wider = (
@@ -123,21 +171,6 @@ def weigh(
         )
     )
 
-    def bound(level: float, side: int) -> float:
-        if count < max(dependence.fewest, fitted + 2):
-            return side * largest
-        critical = Widening((count - 2) / (count - fitted), count - fitted - 1).critical(level)
-        widening = max([critical, *(each.critical(level) for each in wider)]) / critical
-        return side * min(side * beta + score.distance(critical, widening, side), largest)
-
-    return Evidence(
-        clusters=count,
-        alpha=alpha,
-        human_mse=total_spread / rows,
-        residual_variance=total_mass / rows,
-        beta=beta,
-        beta_low=bound(alpha * (1 - REVERSE_SHARE), BELOW),
-        beta_high=bound(alpha * (1 - REVERSE_SHARE), ABOVE),
-        reverse_high=bound(alpha * REVERSE_SHARE, ABOVE),
-        standard_error=max(variance * max([1.0, *(each.factor for each in wider)]), score.floor) ** 0.5,
+    return ScoreTest(
+        beta, spread_of_beta, wider, largest, dependence, fitted, total_spread / rows, total_mass / rows
     )

@@ -4,24 +4,32 @@ A sample of n misses something that happens once in n/3 about one time in twenty
 estimate of spread or skew can see that, so a gain must outweigh it too.
 """
 
+from dataclasses import dataclass
+
 from complementarity.arrays import Floats
 from complementarity.inference.dependence import Dependence
 
 
-def outweighs_unseen_errors(
-    gains: Floats, worst_losses: Floats, dependence: Dependence, alpha: float
-) -> bool:
-    """Whether the mean gain stays positive if as many rows as could have gone unseen met their worst case."""
-    total, at_stake = float(gains.sum()), float(worst_losses.sum())
-    if total <= 0 or not at_stake:
-        return total > 0
-    deviations, by_cluster = gains - gains.mean(), dependence.sum(worst_losses)
-    squares, clustered = float(by_cluster @ by_cluster), dependence.sum(deviations)
-    if (
-        deviations.any()
-    ):  # rows count for as much as they behave independently, and no less than their clusters
-        design_effect = max(float(clustered @ clustered) / float(deviations @ deviations), 1.0)
-        squares = min(squares, design_effect * float(worst_losses @ worst_losses))
-    effective_rows = at_stake**2 / squares
-    unseen = 1 - alpha ** (1 / effective_rows)
-    return bool((1 - unseen) * total > unseen * at_stake)
+@dataclass(frozen=True)
+class Exposure:
+    """The rows' total gain, the total that they could lose, and how many independent rows that is worth."""
+
+    gain: float
+    at_stake: float
+    effective_rows: float
+
+    @classmethod
+    def of(cls, gains: Floats, worst_losses: Floats, dependence: Dependence) -> "Exposure":
+        total, at_stake = float(gains.sum()), float(worst_losses.sum())
+        deviations, by_cluster = gains - total / len(gains), dependence.sum(worst_losses)
+        squares, clustered = float(by_cluster @ by_cluster), dependence.sum(deviations)
+        # Rows count for as much as they behave independently, and for no less than their clusters.
+        if spread := float(deviations @ deviations):
+            design_effect = max(float(clustered @ clustered) / spread, 1.0)
+            squares = min(squares, design_effect * float(worst_losses @ worst_losses))
+        return cls(total, at_stake, at_stake**2 / squares if squares else len(gains))
+
+    def is_outweighed(self, alpha: float) -> bool:
+        """Whether the gain stays positive if as many rows as could have gone unseen met their worst case."""
+        unseen = 1 - alpha ** (1 / self.effective_rows)
+        return bool((1 - unseen) * self.gain > unseen * self.at_stake)

@@ -1,1 +1,1 @@
-"""Candidate forecasts: what each one is, how it is fitted, and how it is written as a formula."""
+"""Forecasts as expressions, and how they are fitted: regressions, terms for groups, and stacking."""

@@ -1,130 +1,132 @@
 """Shrunken corrections for each segment, series or person, added to a forecast that all of them share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
 from complementarity.arrays import Floats, Integers
-from complementarity.models.candidates import Fitted, Problem
+from complementarity.models.expressions import ONE, ByLabel, Expression, applied, label_texts, weighted_sum
 from complementarity.models.families import Family
-from complementarity.models.predictors import ONE, ByLabel, Inputs, Signal, label_texts, weighted_sum
-from complementarity.models.scales import Menu
-from complementarity.models.stacking import stack
-
-# Ridge penalties, as the rows that a group needs before it gets half of its own correction. They are stacked.
-PENALTIES = (125.0, 25.0, 5.0)
-MOST_STEPS = 2  # of Newton's method for each penalty, which starts from the fit with the one before
-
-
-def with_group_terms(shared: Fitted, role: str, menu: Menu, problem: Problem) -> Fitted:
-    """`shared`, with an intercept and slopes for each label of `role`, where that helps out of fold."""
-    features, family = [ONE, *menu.group_features], menu.group_family
-    labels = problem.inputs.labels[role]
-    groups, count = labels.codes + 1, len(labels) + 1  # group 0 holds the rows with no label
-    weights = problem.weights * menu.group_reweighting * (groups > 0)
-    design = np.array([feature(problem.inputs) for feature in features])
-    rows, mass = np.bincount(groups, minlength=count), np.bincount(groups, weights, count) + 1e-300
-    centres = np.zeros((len(design), count))  # a group's slopes turn about its own centre
-    centres[1:] = [np.bincount(groups, weights * feature, count) / mass for feature in design[1:]]
-    design -= centres[:, groups]
-    units = np.tile(np.square(design) @ weights / len(weights), (count, 1))
-    units[:, 0] = mass / np.maximum(rows, 1)  # series may be on different scales, which their weights show
-    ridge = np.where(units > 1e-200, units, 1.0)[:, :, None] * np.eye(len(design))
-
-    offset = family.link(Signal(0))(Inputs([shared.held_out]))
-    regressions = _Regressions(family, design, offset, groups, count, weights, problem)
-    fits, forecasts = [np.zeros(units.shape)], [shared.held_out]
-    for penalty in PENALTIES:
-        fit, eta = regressions.fit(penalty * ridge, start=fits[-1])
-        fits.append(fit)
-        forecasts.append(family.inverse(Signal(0))(Inputs([eta])))
-    shares, held_out = stack(
-        np.array(forecasts), problem.truth, problem.loss_weights, problem.folds, problem.loss
-    )
-    before, after = (problem.loss(problem.truth, each) for each in (shared.held_out, held_out))
-    gains = problem.loss_weights * (before - after)
-    if gains.sum() <= np.linalg.norm(gains) or shares[0] == 1:  # within a standard error of no gain
-        return shared
-
-    coefficients = np.tensordot(shares, fits, 1).T
-    coefficients[0] -= (coefficients * centres).sum(axis=0)
-    names = label_texts(labels)
-    terms = [
-        ByLabel(role, dict(zip(names, values[1:].tolist(), strict=True)), feature)
-        for values, feature in zip(coefficients, features, strict=True)
-    ]
-    correction = weighted_sum([1.0] * (1 + len(terms)), [family.link(shared.predictor), *terms])
-    return Fitted(family.inverse(correction), held_out)
+from complementarity.models.regression import Fitted, Problem
+from complementarity.models.stacking import Objective, stack
+from complementarity.tuning import GROUP_PENALTIES
 
 
 @dataclass(frozen=True, eq=False)
-class _Regressions:
-    """A small regression for each of `count` groups, all fitted at once as a `Regression` is."""
+class GroupTerms:
+    """An intercept for each label, and a slope in each of `features`, on the scale of `family`."""
 
     family: Family
-    design: Floats
-    offset: Floats
-    groups: Integers
-    count: int
-    weights: Floats
-    problem: Problem
+    features: Sequence[Expression]
 
-    def fit(self, ridge: Floats, start: Floats) -> tuple[Floats, Floats]:
-        """Each group's coefficients, and η out of fold."""
-        coefficients, step = start, np.zeros_like(start)
-        for _ in range(min(self.family.steps, MOST_STEPS)):
-            coefficients = coefficients + step
-            gradients, hessians = self._running_sums(coefficients)
-            gradient = gradients[-1] - np.einsum("gij,gj->gi", ridge, coefficients)
-            hessian = hessians[-1] + ridge
-            step = _solve(hessian, gradient)
-        first, last = np.searchsorted(self._edges, self._excluded).T
-        by_fold = coefficients + _solve(
-            hessian - (hessians[last] - hessians[first]), gradient - (gradients[last] - gradients[first])
-        )
-        held_out = [
-            self._effect(own, fold.held_out) for own, fold in zip(by_fold, self.problem.folds, strict=True)
+    def added_to(self, shared: Fitted, role: str, problem: Problem, objective: Objective) -> Fitted:
+        """A ridge regression for each label, with the penalties stacked; or `shared`, if it is as good."""
+        features, labels = [ONE, *self.features], problem.inputs.labels[role]
+        regressions = _Regressions(self.family, features, labels.codes + 1, len(labels) + 1, problem)
+        offset = applied(self.family.link, shared.held_out)
+        fits, etas = regressions.fit(offset)
+        forecasts = [shared.held_out, *(applied(self.family.inverse, eta) for eta in etas)]
+        shares, held_out = stack(forecasts, problem, objective)
+
+        before, after = (objective.loss(problem.truth, each) for each in (shared.held_out, held_out))
+        gains = objective.weights * (before - after)
+        if gains.sum() <= np.linalg.norm(gains) or shares[0] == 1:  # within a standard error of no gain
+            return shared
+        coefficients, names = np.tensordot(shares[1:], fits, 1), label_texts(labels)
+        coefficients[0] -= (coefficients * regressions.centres).sum(axis=0)
+        terms = [
+            ByLabel(role, dict(zip(names, values[1:].tolist(), strict=True)), feature)
+            for values, feature in zip(coefficients, features, strict=True)
         ]
-        return coefficients + step, self.offset + np.concatenate(held_out)
+        eta = weighted_sum([1.0] * (1 + len(terms)), [self.family.link(shared.expression), *terms])
+        return Fitted(self.family.inverse(eta), held_out)
+
+
+class _Regressions:
+    """A small regression for each of `count` groups, all fitted at once. Group 0 is the rows with no label.
+
+    Coefficients and sums have the groups on their last axis.
+    """
+
+    def __init__(
+        self, family: Family, features: Sequence[Expression], groups: Integers, count: int, problem: Problem
+    ) -> None:
+        self.family, self.groups, self.count, self.problem = family, groups, count, problem
+        self.weights = problem.weights * (groups > 0)
+        self.cells = np.repeat(np.arange(len(problem.folds.edges) - 1) * count, np.diff(problem.folds.edges))
+        self.cells += groups
+        # With the rows on the last axis, a row's weight multiplies all of its columns.
+        self.design = np.array([feature(problem.inputs).T for feature in features])
+        weights, columns = (
+            self.weights * family.reweighting(problem.units),
+            self.design[0].size // len(groups),
+        )
+        mass = np.bincount(groups, weights, count) + 1e-300
+        self.centres = np.zeros((len(features), count))  # a group's slopes turn about its own centre
+        # The penalties are in rows. Series may be on different scales, which their weights show.
+        self.row_of_curvature = np.ones((len(features), count))
+        self.row_of_curvature[0] = columns * mass / np.maximum(np.bincount(groups, minlength=count), 1)
+        for place, values in enumerate(self.design[1:], start=1):
+            self.centres[place] = np.bincount(groups, _by_row(weights * values), count) / mass / columns
+            values -= self.centres[place].take(groups)
+            self.row_of_curvature[place] = _by_row(np.square(values)) @ weights / len(weights)
+        self.row_of_curvature[self.row_of_curvature < 1e-200] = 1
+
+    def fit(self, offset: Floats) -> tuple[list[Floats], list[Floats]]:
+        """For each penalty, the groups' coefficients, and η out of fold."""
+        start = np.zeros(self.centres.shape)
+        gradients, hessians = self._sums(offset)
+        if not self.family.is_quadratic:  # all the penalties take their last step from one first guess
+            start = self._solve(gradients.sum(axis=0), hessians.sum(axis=0), np.median(GROUP_PENALTIES))
+            gradients, hessians = self._sums(offset + self._effect(start, slice(None)))
+            gradients += np.einsum("sijg,jg->sig", hessians, start)
+        kept = np.vstack([self.problem.folds.kept, np.ones(len(gradients))])
+        gradients, hessians = np.tensordot(kept, gradients, 1), np.tensordot(kept, hessians, 1)
+        fits, etas = [], []
+        for penalty in GROUP_PENALTIES:
+            *by_fold, on_all = self._solve(gradients, hessians, penalty)
+            fits.append(on_all)
+            etas.append(
+                offset + np.concatenate(list(map(self._effect, by_fold, self.problem.folds.held_out)))
+            )
+        return fits, etas
 
     def _effect(self, coefficients: Floats, rows: slice) -> Floats:
-        return np.einsum("ij,ji->i", coefficients[self.groups[rows]], self.design[:, rows])
+        own = coefficients.take(self.groups[rows], axis=1)
+        return np.einsum("fi,f...i->i...", own, self.design[..., rows])
 
-    def _running_sums(self, coefficients: Floats) -> tuple[Floats, Floats]:
-        """Each group's gradient and Hessian, over the rows before each of `_edges`."""
-        eta = self.offset + self._effect(coefficients, slice(None))
-        pull, curvature = (self.weights * each for each in self.family.derivatives(self.problem.truth, eta))
-        size, shape = len(self.design), (len(self._edges), self.count)
-        gradients, hessians = np.empty((*shape, size)), np.empty((*shape, size, size))
-
-        def total(values: Floats) -> Floats:
-            return (
-                np.bincount(self._cells, values, shape[0] * shape[1])
-                .reshape(shape)
-                .cumsum(axis=0, dtype=float)
-            )
-
-        for i, feature in enumerate(self.design):
-            gradients[..., i], scaled = total(pull * feature), curvature * feature
-            for j in range(i + 1):
-                hessians[..., i, j] = hessians[..., j, i] = total(scaled * self.design[j])
-        return gradients, hessians
-
-    @cached_property
-    def _excluded(self) -> Integers:
-        return np.array([fold.excluded.indices(len(self.groups))[:2] for fold in self.problem.folds])
-
-    @cached_property
-    def _edges(self) -> Integers:
-        return np.unique([0, *self._excluded.ravel(), len(self.groups)])
-
-    @cached_property
-    def _cells(self) -> Integers:
-        return (
-            np.searchsorted(self._edges, np.arange(len(self.groups)), side="right") * self.count + self.groups
+    def _sums(self, eta: Floats) -> tuple[Floats, Floats]:
+        """The gradients and Hessians in each stretch of the rows."""
+        found = self.family.derivatives(self.problem.truth, eta, self.problem.units)
+        pull, curvature = self.weights * found.pull.T, self.weights * found.curvature.T
+        stretches, size = len(self.problem.folds.edges) - 1, len(self.design)
+        gradients, hessians = (
+            np.empty((stretches, size, self.count)),
+            np.empty((stretches, size, size, self.count)),
         )
 
+        def total(values: Floats) -> Floats:
+            sums = np.bincount(self.cells, _by_row(values), stretches * self.count)
+            return np.asarray(sums, dtype=float).reshape(stretches, -1)
 
-def _solve(hessians: Floats, gradients: Floats) -> Floats:
-    return np.asarray(np.linalg.solve(hessians, gradients[..., None])[..., 0], dtype=float)
+        for i, feature in enumerate(self.design):
+            gradients[:, i], scaled = total(pull * feature), curvature * feature
+            for j in range(i + 1):
+                hessians[:, i, j] = hessians[:, j, i] = total(scaled * self.design[j])
+        return gradients, hessians
+
+    def _solve(self, gradients: Floats, hessians: Floats, penalty: float) -> Floats:
+        """By Gauss-Jordan elimination, which for so many small systems is far quicker than LAPACK."""
+        size = len(self.design)
+        system = np.concatenate([hessians, gradients[..., None, :]], axis=-2)
+        system[..., range(size), range(size), :] += penalty * self.row_of_curvature
+        for pivot in range(size):
+            row = system[..., pivot, :, :] / system[..., pivot, pivot, None, :]
+            system -= system[..., pivot, None, :] * row[..., None, :, :]
+            system[..., pivot, :, :] = row
+        return system[..., size, :]
+
+
+def _by_row(values: Floats) -> Floats:
+    return values if values.ndim == 1 else values.sum(axis=0)

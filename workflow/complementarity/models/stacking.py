@@ -1,60 +1,94 @@
 """Stacking: the convex weights that give several held-out forecasts the least loss (Breiman 1996)."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from scipy.optimize import nnls
 
 from complementarity.arrays import Booleans, Floats
-from complementarity.inference.folds import Fold
-from complementarity.losses import Loss, squared_error
+from complementarity.models.regression import Problem, combination, overlaps
 
 HALVES = 16
 NEGLIGIBLE = 0.03  # a smaller weight would lengthen the formula, and change nothing that matters
 REWEIGHTINGS = 3
 
-
-def stack(
-    forecasts: Floats, truth: Floats, weights: Floats, folds: Sequence[Fold], loss: Loss
-) -> tuple[Floats, Floats]:
-    """A weight for each row of `forecasts`, and their blend with weights that never saw the row's fold."""
-    errors = forecasts - truth
-    errors /= np.sqrt(np.square(errors) @ weights).min() or 1.0
-    if loss is not squared_error:
-        blend = min(forecasts, key=lambda forecast: weights @ loss(truth, forecast))
-        for _ in range(REWEIGHTINGS):
-            reweighted = weights * _as_squared(loss, truth, blend)
-            blend = _convex_least_squares(((errors * reweighted) @ errors.T)[None])[0] @ forecasts
-        weights = reweighted
-    weighted = errors * weights
-    grams = np.array([weighted[:, fold.held_out] @ errors[:, fold.held_out].T for fold in folds])
-    shares, by_fold = convex_weights(grams)
-    held_out = [own @ forecasts[:, fold.held_out] for own, fold in zip(by_fold, folds, strict=True)]
-    return shares, np.concatenate(held_out)
+OfForecast = Callable[[Floats, Floats], Floats]  # a function of the outcomes and a forecast
 
 
-def convex_weights(grams: Floats) -> tuple[Floats, Floats]:
-    """From each fold's Gram matrix of the forecasts' errors: their weights, and those without each fold.
+@dataclass(frozen=True, eq=False)
+class Objective:
+    """The loss that a stack lowers.
+
+    Attributes:
+        loss: For each row.
+        errors: Linear in the forecast. Unless there is a `gradient`, their squares stand in for the loss.
+        gradient: Of a loss that is not quadratic.
+        weights: Of the rows in the loss.
+    """
+
+    loss: OfForecast
+    errors: OfForecast
+    gradient: OfForecast | None
+    weights: Floats
+
+
+def stack(forecasts: Sequence[Floats], problem: Problem, objective: Objective) -> tuple[Floats, Floats]:
+    """A weight for each forecast, and their blend with weights that never saw the row's fold.
 
     Weights are averaged over halves of the folds (subagging), so that they do not jump with the sample.
     """
+
+    def on(rows: slice) -> Floats:
+        return np.array([forecast[rows] for forecast in forecasts])
+
+    def weighted_errors(rows: slice, near: Floats | None) -> Floats:
+        """Such that their squares have the slope of the loss at the blend with the weights `near`."""
+        truth, weights = problem.truth[rows], objective.weights[rows]
+        errors = np.array([objective.errors(truth, forecast[rows]) for forecast in forecasts])
+        weights = weights.reshape(-1, *[1] * (errors.ndim - 2))
+        if objective.gradient and near is not None:
+            blend = combination(near, on(rows))
+            weights = weights * _as_squared(objective.gradient(truth, blend), objective.errors(truth, blend))
+        errors *= np.sqrt(weights)
+        return errors
+
+    near, pilot, starts = None, problem.pilot, problem.folds.starts
+    if objective.gradient:  # iteratively reweighted least squares
+        losses = [objective.weights[pilot] @ objective.loss(problem.truth[pilot], each) for each in on(pilot)]
+        near = np.eye(len(forecasts))[np.argmin(losses)]
+        for _ in range(REWEIGHTINGS - 1):
+            (near,) = _convex_least_squares(_gram(weighted_errors(pilot, near))[None])
+
+    grams = np.zeros((len(starts) - 1, len(forecasts), len(forecasts)))
+    for rows in problem.blocks:
+        errors = weighted_errors(rows, near)
+        for fold, part in overlaps(starts, rows):
+            grams[fold] += _gram(errors[:, part])
     halves = _halves(len(grams))
-    by_half = _convex_least_squares(np.tensordot(halves, grams, 1))
-    shares = by_half.mean(axis=0)
-    shares[shares < NEGLIGIBLE] = 0
-    return shares / shares.sum(), (~halves).T @ by_half / (HALVES / 2)
+    by_half = _convex_least_squares(np.einsum("hf,fij->hij", halves, grams))
+    shares, by_fold = by_half.mean(axis=0), (~halves).T @ by_half / (HALVES / 2)
+    shares[shares < min(NEGLIGIBLE, shares.max())] = 0
+
+    held_out = np.empty(forecasts[0].shape)
+    for rows in problem.blocks:
+        values = on(rows)
+        for fold, part in overlaps(starts, rows):
+            held_out[rows][part] = combination(by_fold[fold], values[:, part])
+    return shares / shares.sum(), held_out
 
 
-def _as_squared(loss: Loss, truth: Floats, forecast: Floats) -> Floats:
-    """Row weights under which squared error has the slope of `loss` at this forecast."""
-    error = forecast - truth
-    slope = np.abs(loss(truth, forecast) - loss(truth, forecast - error / 100))
-    squares = np.square(error)
-    weights = slope / np.maximum(squares, 1e-300)
-    return (
-        np.minimum(weights, np.quantile(weights, 0.9) or np.inf) + 1e-300
-    )  # a near miss must not pin the fit
+def _gram(errors: Floats) -> Floats:
+    flat = errors.reshape(len(errors), -1)
+    return flat @ flat.T
+
+
+def _as_squared(gradient: Floats, errors: Floats) -> Floats:
+    """The weights under which squared errors have this gradient. A near miss must not pin the fit."""
+    sizes = np.abs(errors)
+    weights = np.abs(gradient) / np.maximum(sizes, 1e-9 * sizes.mean() + 1e-100)
+    return np.minimum(weights, np.quantile(weights[:: -(-len(weights) // 2000)], 0.9) or np.inf) + 1e-300
 
 
 @cache

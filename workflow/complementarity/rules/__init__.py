@@ -1,1 +1,1 @@
-"""Rules and decision policies that combine a human forecast with an AI forecast."""
+"""The one type of rule, and the one procedure that fits and certifies it."""

@@ -1,93 +1,104 @@
 """The second promise: whether one forecast adds anything to the best rule without it.
 
-The test is of the covariance between that rule's errors and the part of the forecast that the other does not
-predict (the generalised covariance measure of Shah and Peters 2020; forecast encompassing, if all is linear).
+The test is of the covariance between the gradient of that rule's loss and the part of the forecast that the
+other does not predict (the generalised covariance measure of Shah and Peters 2020).
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtr
 
 from complementarity.arrays import Floats
 from complementarity.inference.dependence import MINIMUM_CLUSTERS
-from complementarity.inference.evidence import Evidence
-from complementarity.inference.score_test import weigh
-from complementarity.inference.unseen import outweighs_unseen_errors
-from complementarity.losses import absolute_error
-from complementarity.models.families import Median
-from complementarity.models.learner import Learned, Learner
-from complementarity.models.scales import knots, quantiles
-from complementarity.rules.linear import trusted_range
+from complementarity.inference.score_test import ScoreTest, score_test, trusted_range
+from complementarity.inference.unseen import Exposure
+from complementarity.models.features import spaced
+from complementarity.models.menu import Stack
+from complementarity.models.sample import Sample
+from complementarity.outcomes.outcome import Outcome
+from complementarity.tuning import SHOCK_IN_CORRECTIONS, SHOCK_IN_DISAGREEMENTS, SHOCK_IN_ERRORS
 
-MOST_KNOTS = 8
-# An unbounded outcome has no worst case, so the test allows for misses of so many times the usual error or,
-# if that is more, the row's correction; but of no more than so many times the two forecasts' disagreement.
-# They come from the simulations with rare shocks; docs/guarantees.md says where they still fall short.
-SHOCK_IN_ERRORS, SHOCK_IN_CORRECTIONS, SHOCK_IN_DISAGREEMENTS = 3.0, 5.0, 2.5
+ROUNDING = 1e-14  # a residual with less than this share of a forecast's variance is rounding error
 
 
 @dataclass(frozen=True, eq=False)
 class Contribution:
-    is_shown: bool
-    evidence: Evidence
-    slope_weights: Floats  # their product with a rule's forecasts is its mean slope in this forecast
-    surprise: Floats | float = 0.0  # the part of this forecast that the other does not predict
+    """Of a large table, `scores`, `surprise` and `root` hold evenly spaced values.
+
+    Attributes:
+        scores: What each cluster adds to the test's statistic, by which two AIs' tests are alike.
+        surprise: The part of the forecast that the other does not predict, times `root`.
+        root: The square root of each row's weight.
+    """
+
+    test: ScoreTest
+    exposure: Exposure
+    scores: Floats
+    surprise: Floats
+    root: Floats
+
+    def is_shown(self, alpha: float) -> bool:
+        return bool(self.test.evidence(alpha).surest_beta) and self.exposure.is_outweighed(alpha)
+
+    @property
+    def share(self) -> float:
+        """Of the error that a straight line in the surprise would remove."""
+        test = self.test
+        return test.beta**2 * test.signal_variance / test.error_variance if test.error_variance else 0.0
 
 
-def contribution(learner: Learner, added: int, given: int, without: Learned, alpha: float) -> Contribution:
-    """Test the forecast at position `added` against `without`, the best rule on the one at `given`."""
-    dependence = learner.dependence
-    known, new = (signal(learner.inputs) for signal in learner.scale.guarded([given, added], learner.inputs))
-    units = learner.units([known, new])
-    root = np.sqrt(learner.counts) / units
-    root *= np.isclose(known, learner.inputs.signals[given], 1e-9, 0)  # a wild input says nothing of the rest
-    root /= np.sqrt(np.mean(root**2)) or 1.0
+def contribution(sample: Sample, outcome: Outcome, added: str, given: str, without: Stack) -> Contribution:
+    """Test the input named `added` against `without`, the stack of the one named `given`."""
+    basis, dependence, chance = outcome.basis, sample.dependence, without.held_out
+    known_as, new_as = outcome.guarded([given, added], sample)
+    known, new = known_as(sample.inputs), new_as(sample.inputs)
+    units = sample.units([basis.point(known), basis.point(new)] if basis.power else [])
+    root = np.sqrt(sample.counts) / units
+    if basis.power and known is not sample.inputs.values[given]:  # a wild input says nothing of the rest
+        root *= basis.point(known) == basis.point(sample.inputs.values[given])
+    root /= np.sqrt(root @ root / len(root)) or 1.0
+    scale = units if basis.power == 1 else 1.0  # such a loss has a gradient with no unit
 
-    error = learner.truth - without.held_out
-    if learner.loss is absolute_error and not learner.yes_no:
-        error, _ = Median(units).derivatives(learner.truth, without.held_out)
-    count = min(max(round(dependence.count ** (1 / 3) / 1.3) - 1, 1), MOST_KNOTS)
-    centred = known - np.average(known, weights=root**2 + 1e-300)  # or a large level would hide its spread
-    spline = [np.ones(len(known)), centred, *(np.maximum(centred, knot) for knot in knots(centred, count))]
-    if count > 1:  # a long tail bends too much for the last piece of a spline
-        spline.append(_normal_scores(known))
-    basis = _orthonormal(np.array(spline) * root)
-    error, residual = (values - (basis @ values) @ basis for values in (error * root, new * root))
-    for role in without.roles:  # what that rule already knows of the groups
-        groups = learner.inputs.labels[role].codes + 1
-        means = np.bincount(groups, residual * root) / (np.bincount(groups, root**2) + 1e-300)
-        residual -= root * means[groups]
-    if residual @ residual <= 1e-14 * np.sum(np.square(new * root)):
-        residual *= 0  # only rounding error is left
+    controls = basis.controls(known, chance, dependence.count)
+    groups = [sample.table.labels[role].codes + 1 for role in without.roles]  # that the stack already knows
+    residuals = (basis.residuals(outcome.target(sample.table.truth), chance).T * scale).T
+    (error, surprise), fitted = replace(controls, groups=[*controls.groups, *groups]).remove(
+        [residuals, new], root
+    )
+    if np.vdot(surprise, surprise) <= ROUNDING * np.sum(np.square((new - new[0]).T * root)):
+        surprise *= 0
 
-    held = np.clip(residual, *trusted_range(residual, max(dependence.count, MINIMUM_CLUSTERS)))
-    chance = without.held_out
-    variance = chance * (1 - chance) * root**2 if learner.yes_no else None
-    evidence = weigh(held, error, dependence, alpha, len(basis), variance)
-
-    direction = np.sign(evidence.surest_beta) * held
-    low, high = learner.limits
-    if learner.is_bounded:
-        shocks = np.where(direction > 0, chance - low, high - chance) * root
+    size = signed_size(surprise.T)
+    held = np.clip(size, *trusted_range(size, max(dependence.count, MINIMUM_CLUSTERS)))
+    if surprise.ndim > 1:  # a row counts by its error in the direction of its surprise
+        direction = surprise / np.where(size == 0, 1, size)
+        along = np.einsum("ki,ki->i", direction, error)
     else:
-        usual = SHOCK_IN_ERRORS * np.sqrt(evidence.human_mse)
-        shocks = np.maximum(usual, SHOCK_IN_CORRECTIONS * np.abs(evidence.beta * held))
+        direction, along = np.ones(len(size)), error
+    side = 1.0 if held @ along >= 0 else -1.0
+    if bounds := basis.score_range(chance, (side * np.sign(held) * direction).T):
+        shocks, variance = -bounds[0] * root * scale, bounds[1] * np.square(root * scale)
+        test = score_test(held, along, dependence, fitted, variance)
+    else:
+        test = score_test(held, along, dependence, fitted)
+        shocks = np.maximum(
+            SHOCK_IN_ERRORS * np.sqrt(test.error_variance), SHOCK_IN_CORRECTIONS * np.abs(test.beta * held)
+        )
         shocks = np.minimum(shocks, SHOCK_IN_DISAGREEMENTS * np.abs(held))
-    is_shown = outweighs_unseen_errors(direction * error, np.abs(held) * shocks, dependence, alpha)
-    surprise = np.divide(residual, root, out=np.zeros(len(root)), where=root > 0)
-    return Contribution(is_shown, evidence, residual * root / (residual @ residual or 1.0), surprise)
+    scores, some = held * along, spaced(len(root))
+    by_cluster = dependence.sum(scores - test.beta * held * held)
+    return Contribution(
+        test,
+        Exposure.of(side * scores, np.abs(held) * shocks, dependence),
+        by_cluster[spaced(len(by_cluster))].copy(),
+        surprise[..., some].copy(),
+        root[some].copy(),
+    )
 
 
-def _normal_scores(values: Floats) -> Floats:
-    """Roughly each value's rank, as a quantile of the standard normal."""
-    scores = np.linspace(-3, 3, 25)
-    return np.interp(values, quantiles(values, ndtr(scores)), scores)
-
-
-def _orthonormal(features: Floats) -> Floats:
-    """Rows that span the same space."""
-    features = features / (np.linalg.norm(features, axis=1, keepdims=True) + 1e-300)
-    spreads, directions = np.linalg.eigh(features @ features.T)
-    kept = spreads > 1e-12
-    return (directions[:, kept] / np.sqrt(spreads[kept])).T @ features
+def signed_size(moves: Floats) -> Floats:
+    """The length of each row's move, which is negative if its columns fall on the whole."""
+    if moves.ndim == 1:
+        return moves
+    lengths = np.sqrt(np.einsum("ik,ik->i", moves, moves))
+    return np.where(np.einsum("ik->i", moves) < -1e-6 * lengths, -lengths, lengths)

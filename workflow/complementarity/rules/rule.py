@@ -1,129 +1,162 @@
-"""What every rule offers, so that any of them can be audited, saved, applied and written as a formula."""
+"""The one type of rule, and the one path from forecasts to its own."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from complementarity.arrays import Floats, aligned, column_names, numbers
+from complementarity.arguments import Ais, check_keywords, column_rows, number_rows
+from complementarity.arrays import Floats, Integers
+from complementarity.classes import Label
 from complementarity.errors import InputError
-from complementarity.forecasts import Forecasts, labels_of
-from complementarity.models.predictors import Inputs, Predictor
+from complementarity.forecasts import PEOPLE, Forecasts, is_missing
+from complementarity.models.expressions import Expression, Inputs
+from complementarity.outcomes.outcome import Outcome
 
 Recommendation: TypeAlias = Literal["no change", "recalibrate", "AI alone", "combine"]
-HUMAN, AI = 0, 1  # positions among a rule's inputs; further AIs follow
 
 
 @dataclass(frozen=True)
 class Case:
-    """How to forecast a row that has the inputs at the positions `needs`."""
+    """How to forecast a row that has the inputs named in `needs`."""
 
-    needs: tuple[int, ...]
-    predictor: Predictor
+    needs: tuple[str, ...]
+    expression: Expression
 
 
-class Rule(ABC):
-    """A fitted way to turn people's and AIs' forecasts into one."""
+@dataclass(frozen=True)
+class Rule:
+    """A way to turn people's and AIs' forecasts into one forecast, or into a decision.
+
+    Attributes:
+        outcome: What is forecast, and under which loss.
+        cases: A row gets the first whose inputs it has, and NaN if there is none.
+        today: What is done without the rule.
+        ais: The AIs that it was fitted on, used or not.
+        weights: The rule's mean slope in each input that it adds to today's.
+        method: How it was fitted.
+        reason: Why it uses no forecast but today's; empty if it does.
+    """
+
+    outcome: Outcome
+    cases: tuple[Case, ...]
+    today: Case
+    ais: tuple[str, ...] = ()
+    weights: dict[str, float] = field(default_factory=dict)
+    method: str = "certified"
+    reason: str = ""
 
     @property
-    @abstractmethod
-    def cases(self) -> Sequence[Case]:
-        """A row gets the first case whose inputs it has, and NaN if there is none."""
+    def current(self) -> str:
+        """The forecast in use today, "human" or "ai"."""
+        return "human" if self.today.needs == (PEOPLE,) else "ai"
 
     @property
-    def ai_names(self) -> Sequence[str] | None:
-        """The columns of a rule that was fitted on a table of AIs; None for one fitted on a single AI."""
-        return None
+    def recommendation(self) -> Recommendation:
+        first = self.cases[0]
+        if first.needs == self.today.needs:
+            return "no change" if first == self.today else "recalibrate"
+        return "combine" if PEOPLE in first.needs else "AI alone"
 
-    def check(self, signals: Sequence[Floats]) -> None:  # noqa: B027
-        """Refuse forecasts that cannot be of the kind that the rule was fitted on."""
+    @property
+    def uses(self) -> list[str]:
+        """The inputs that any case needs, in the order in which they come."""
+        return list(dict.fromkeys(name for case in self.cases for name in case.needs))
+
+    @property
+    def loss(self) -> str:
+        return self.outcome.loss_name
+
+    @property
+    def classes(self) -> tuple[Label, ...]:
+        """In the order of the columns of `predict_proba`; empty unless the outcome is a class."""
+        return getattr(self.outcome.basis, "names", ())
 
     def forecast(self, table: Forecasts) -> Floats:
-        """The rule's forecast for each row. The table holds the rule's AIs, in the rule's order."""
-        signals = [table.human, *table.ai.values()]
-        self.check(signals)
-        result, waiting = np.full(len(table), np.nan), np.ones(len(table), dtype=bool)
+        """For each row. Inputs are found by name, and one that the table lacks counts as missing."""
+        inputs = Inputs(table.inputs, table.labels)
+        present = {}
+        for name in inputs.values.keys() & self.uses:
+            self.outcome.check(name, inputs.values[name])
+            present[name] = np.isfinite(
+                values if (values := inputs.values[name]).ndim == 1 else values.sum(axis=1)
+            )
+        result, waiting = np.full(inputs.shape, np.nan), np.ones(len(table), dtype=bool)
         for case in self.cases:
-            rows = waiting & np.all([np.isfinite(signals[position]) for position in case.needs], axis=0)
-            with np.errstate(invalid="ignore"):  # an input that the case does not need may be missing
+            rows = waiting.copy()
+            for name in case.needs:
+                rows &= present.get(name, False)
+            if rows.any():
+                needed = replace(inputs, values={name: inputs.values[name] for name in case.needs})
                 if rows.all():
-                    return np.array(case.predictor(Inputs(signals, table.labels)))
-                if rows.any():
-                    labels = {role: each.take(rows) for role, each in table.labels.items()}
-                    result[rows] = case.predictor(Inputs([signal[rows] for signal in signals], labels))
+                    return np.array(case.expression(needed))
+                result[rows] = case.expression(needed.take(rows))
             waiting &= ~rows
         return result
 
-    def predict(
-        self,
-        human: ArrayLike,
-        ai: ArrayLike,
-        *,
-        series: ArrayLike | None = None,
-        person: ArrayLike | None = None,
-        segment: ArrayLike | None = None,
-        horizon: ArrayLike | None = None,
-    ) -> Floats:
-        """Combine new forecasts.
+    def with_cases(self, *cases: Case) -> "Rule":
+        return Rule(self.outcome, cases, self.today, self.ais)
+
+    def current_forecast(self, table: Forecasts) -> Floats:
+        """What each row gets without the rule."""
+        return self.with_cases(self.today).forecast(table)
+
+    def predict(self, human: ArrayLike, ai: Ais | None = None, **labels: ArrayLike | None) -> NDArray[Any]:
+        """Combine new forecasts. For classes, give each row's label, or None if it has no forecast.
 
         Args:
             human: The people's forecasts. A row with NaN here or in `ai` gets the best rule for what it has.
             ai: The AI's forecasts, or a column for each AI. A frame's columns are matched by name.
-            series: Each row's series, if the rule was fitted with them. One never seen, or none, gets what
-                all the series share. The same holds for `person`, `segment` and `horizon`.
-            person: Who made each human forecast.
-            segment: Each row's segment.
-            horizon: How far ahead each forecast is.
+            **labels: `series`, `person`, `segment` and `horizon`, if the rule was fitted with them. One
+                never seen, or none, gets what all share. For classes, `human_confidence` and `ai_confidence`.
         """
-        labels = {"series": series, "person": person, "segment": segment, "horizon": horizon}
-        table, shape = new_rows(human, ai, self.ai_names, labels)
-        return self.forecast(table).reshape(shape)
+        table, shape = self.new_rows(human, ai, labels)
+        forecast = self.forecast(table)
+        return self.labels(forecast) if self.classes else forecast.reshape(shape)
 
+    def predict_proba(self, human: ArrayLike, ai: Ais | None = None, **labels: ArrayLike | None) -> Floats:
+        """For classes, a column of probabilities for each of `classes`. Takes the arguments of `predict`."""
+        if not self.classes:
+            raise InputError("This rule's outcome is not one of several classes. Use `predict`.")
+        return self.forecast(self.new_rows(human, ai, labels)[0])
 
-def new_rows(
-    human: ArrayLike, ai: ArrayLike, ai_names: Sequence[str] | None, labels: dict[str, Any]
-) -> tuple[Forecasts, tuple[int, ...]]:
-    """A caller's new forecasts as a table with no outcomes, and the shape that the results should have."""
-    check_keywords(labels)
-    given = aligned({"human": human, "ai": _in_order(ai, ai_names), **labels})
-    people, models = numbers("human", given.pop("human", None)), numbers("ai", given.pop("ai", None))
-    wanted = people.shape if ai_names is None else (*people.shape, len(ai_names))
-    if models.shape != wanted:
-        raise InputError(
-            f"`human` has shape {people.shape}, so `ai` needs the shape {wanted}, not {models.shape}."
+    def decide(self, human: ArrayLike, ai: Ais | None = None, **labels: ArrayLike | None) -> Integers:
+        """For a policy, 1 to act and 0 not to, or the class to choose. Takes the arguments of `predict`."""
+        if not self.outcome.is_action:
+            raise InputError("This rule makes no decisions. Fit one with `fit_decision`.")
+        table, shape = self.new_rows(human, ai, labels)
+        actions = self.forecast(table)
+        if (missing := is_missing(actions)).any():
+            raise InputError(
+                f"There is no forecast to decide on at position {missing.argmax()}. Leave such rows out."
+            )
+        return self.labels(actions) if self.classes else actions.astype(int).reshape(shape)
+
+    def calibrated(self, human: ArrayLike) -> NDArray[Any]:
+        """What `predict` gives with no AI."""
+        return replace(self, ais=()).predict(human)
+
+    def labels(self, forecast: Floats) -> NDArray[Any]:
+        """The class that each row of a forecast names."""
+        choice = self.outcome.labels
+        is_mixed = len({type(label) is str for label in self.classes}) > 1
+        names = np.array(self.classes, dtype=object if is_mixed else None)
+        labels, missing = (
+            names[(choice.act(forecast) if choice else forecast).argmax(axis=1)],
+            is_missing(forecast),
         )
-    rows, names = people.size, ai_names or ["ai"]
-    given = {role: np.full(rows, values) if np.isscalar(values) else values for role, values in given.items()}
-    forecasts = dict(zip(names, models.reshape(rows, len(names)).T, strict=True))
-    return Forecasts(np.full(rows, np.nan), people.ravel(), forecasts, labels_of(given, rows)), people.shape
+        return np.where(missing, np.array(None), labels) if missing.any() else labels
 
-
-def check_keywords(given: Iterable[str], *others: str) -> None:
-    """A mistyped label would be dropped in silence."""
-    if unknown := set(given) - {"series", "person", "segment", "horizon", *others}:
-        raise TypeError(f"got an unexpected keyword argument {min(unknown)!r}")
-
-
-def _in_order(ai: ArrayLike, names: Sequence[str] | None) -> ArrayLike:
-    """A frame's columns in the order of the fit, unless that was on columns with no names."""
-    given = column_names(ai)
-    if names is None or given is None or list(names) == [str(k) for k in range(len(names))]:
-        return ai
-    columns = {str(name): name for name in given}
-    if not columns.keys() >= set(names):
-        raise InputError(
-            f"The rule was fitted on the AIs {list(names)}, but `ai` has the columns {list(columns)}."
-        )
-    chosen = [columns[name] for name in names]
-    if isinstance(ai, pd.DataFrame):
-        return ai[chosen]
-    return np.column_stack([numbers("ai", ai[name]) for name in chosen])  # type: ignore[index, arg-type]
-
-
-def check_alpha(alpha: float) -> None:
-    if not 0 < alpha < 0.5:
-        raise InputError(f"`alpha` is a chance of harm, and must lie between 0 and 0.5, not {alpha}.")
+    def new_rows(
+        self, human: ArrayLike, ai: Ais | None, labels: dict[str, Any]
+    ) -> tuple[Forecasts, Sequence[int]]:
+        """The arguments of `predict` as a table, and the shape that the results should have."""
+        check_keywords(labels, self.classes)
+        levels = getattr(self.outcome, "levels", ())
+        if self.classes or len(levels) > 1:
+            table, _ = column_rows({"human": human, "ai": ai, **labels}, self.classes, levels, self.ais)
+            return table, table.human.shape
+        table, shape = number_rows(human, ai, self.ais, labels)
+        return table.as_quantile(levels[0]) if levels else table, shape

@@ -1,117 +1,144 @@
-"""Forecasts tried against each other out of fold, on one table's training rows."""
+"""Forecasts tried against each other out of fold, on one set of complete rows."""
 
-from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from complementarity.arrays import Floats
-from complementarity.errors import InputError
 from complementarity.forecasts import Forecasts
+from complementarity.inference.gain_test import Change, is_shown_to_help, longest_safe_step
 from complementarity.inference.intervals import ratio_interval
-from complementarity.losses import log_loss, loss_named
-from complementarity.models.candidates import Fitted
-from complementarity.models.learner import Learner
-from complementarity.models.predictors import Predictor, Signal, Substitution, Sum, clipped, weighted_sum
-from complementarity.models.scales import is_probability
-from complementarity.models.training import Training
-from complementarity.models.weights import usual_size
-from complementarity.rules.certificate import Change, is_shown_to_help, longest_safe_step
-from complementarity.rules.certified import Gain
-
-# An unbounded outcome has no worst case, so a change must outweigh misses of this many times the usual error,
-# on the side where they hurt it. It comes from the simulations with skewed errors.
-SHOCK_IN_ERRORS = 3.2
-# Where errors persist, a long-run variance leans low and a drift passes for a bias. From simulation.
-PERSISTENT_SHARE = 0.5
+from complementarity.models.expressions import Input, Inputs, weighted_sum
+from complementarity.models.features import spaced
+from complementarity.models.menu import Stack
+from complementarity.models.ordering import in_order
+from complementarity.models.regression import Fitted
+from complementarity.models.sample import Sample
+from complementarity.models.stacking import Objective
+from complementarity.outcomes.outcome import Outcome
+from complementarity.rules.contribution import Contribution, contribution, signed_size
+from complementarity.rules.fitted import Gain
+from complementarity.tuning import PERSISTENT_SHARE
 
 
-@dataclass(frozen=True, eq=False)
 class Trial:
-    """Inside a trial, a yes/no outcome is 0 or 1. `outcomes` holds the codes that the table has for them."""
+    """`current` names today's forecast. Each stack and each test is worked out once."""
 
-    learner: Learner
-    outcomes: tuple[float, float] | None
+    def __init__(self, table: Forecasts, outcome: Outcome, current: str, alpha: float) -> None:
+        rows, repeats = in_order(table)
+        points = {name: outcome.point(each) for name, each in rows.inputs.items()} if outcome.power else {}
+        self.sample = Sample(rows, repeats, current, outcome.miss(rows.truth, rows.inputs[current]), points)
+        self.outcome, self.current, self.alpha, self.truth = outcome, current, alpha, self.sample.tested_truth
+        self._stacks: dict[tuple[str, ...], Stack] = {}
+        self._contributions: dict[tuple[str, str], Contribution] = {}
 
-    @classmethod
-    def on(cls, table: Forecasts, loss: str, current: int) -> "Trial":
-        training = Training.of(table)
-        rows, outcomes = training.table, table.outcomes
-        signals = [rows.human, *rows.ai.values()]
-        if not max(np.abs(values).max() for values in (rows.truth, *signals)) < 1e50:
-            raise InputError("The values are too large to square and add. Divide them by a common factor.")
-        if np.isin(rows.truth[0], (0, 1)) and np.ptp(rows.truth) == 0 and is_probability(signals[current]):
-            outcomes = (0.0, 1.0)  # an event that has not happened yet, or always has
-        if outcomes is None and loss_named(loss) is log_loss:
-            raise InputError("The log loss is for yes/no outcomes, and these take more than two values.")
-        if outcomes not in (None, (0, 1)):
-            no, yes = outcomes
-            truth, human, *ai = ((values - no) / (yes - no) for values in (rows.truth, *signals))
-            rows = replace(rows, truth=truth, human=human, ai=dict(zip(rows.ai, ai, strict=True)))
-            training = replace(training, table=rows)
-        return cls(Learner(training, loss_named(loss), current, outcomes is not None), outcomes)
+    def stack(self, *names: str) -> Stack:
+        """The best forecast that these inputs allow. For a decision, it is the chance of success."""
+        if names not in self._stacks:
+            basis, menu = self.outcome.basis, self.outcome.menu(names, self.sample)
+            gradient = None if basis.is_quadratic else basis.gradient
+            objective = Objective(
+                basis.loss, basis.errors, gradient, self.sample.weights(menu.units, basis.power)
+            )
+            self._stacks[names] = menu.fit(self.outcome.target(self.truth), self.sample, objective)
+        return self._stacks[names]
 
-    def as_it_is(self, position: int) -> Fitted:
-        return Fitted(Signal(position), self.learner.inputs.signals[position])
+    def proposal(self, *names: str) -> Fitted:
+        """What that stack would have one do."""
+        return self.outcome.proposal(self.stack(*names), self.sample, self.alpha)
 
-    def in_table_units(self, predictor: Predictor) -> Predictor:
-        """The predictor for outcomes that are coded as the table's are."""
-        if self.outcomes is None or self.outcomes == (0, 1) or isinstance(predictor, Signal):
-            return predictor
-        (no, yes), count = self.outcomes, len(self.learner.inputs.signals)
-        signals = tuple(Sum(((1 / (yes - no), Signal(k)),), -no / (yes - no)) for k in range(count))
-        return Sum(((yes - no, Substitution(signals, predictor)),), no)
+    def contribution(self, added: str, given: str) -> Contribution:
+        if (added, given) not in self._contributions:
+            found = contribution(self.sample, self.outcome, added, given, self.stack(given))
+            self._contributions[added, given] = found
+        return self._contributions[added, given]
+
+    def as_it_is(self, name: str) -> Fitted:
+        """An input taken at its word. If it is not today's, it is first held to what a forecast can be."""
+        if (expression := self.outcome.as_it_is(name)) is None:
+            return self.stack(name).then(self.outcome.acting)
+        raw = Fitted(expression, expression(self.sample.inputs))
+        if name == self.current or np.array_equal(
+            (held := raw.then(self.outcome.constrained)).held_out, raw.held_out
+        ):
+            return raw
+        return held
+
+    @cached_property
+    def today(self) -> Fitted:
+        return self.as_it_is(self.current)
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.sample.promise_weights(self.outcome.power)
 
     def loss(self, fitted: Fitted) -> float:
-        learner = self.learner
-        return float(np.mean(learner.promise_weights * learner.loss(learner.truth, fitted.held_out)))
+        return float(self.weights @ self.outcome.loss(self.truth, fitted.held_out)) / len(self.truth)
 
     def gain(self, baseline: Fitted, fitted: Fitted, alpha: float) -> Gain:
         """In the table's own units, though series count alike."""
-        learner = self.learner
-        weights = learner.counts if learner.series_units is None else learner.promise_weights
-        counts = learner.counts * (weights > 0)
-        truth, *forecasts = learner.truth, baseline.held_out, fitted.held_out
-        if self.outcomes and learner.loss is not log_loss:
-            truth, *forecasts = (
-                values * (self.outcomes[1] - self.outcomes[0]) for values in (truth, *forecasts)
-            )
-        before, after = (learner.loss(truth, forecast) for forecast in forecasts)
+        sample = self.sample
+        weights = sample.repeats if sample.series_units is None else self.weights
+        counts = sample.repeats * (weights > 0)
+        before, after = (self.outcome.loss(self.truth, each.held_out) for each in (baseline, fitted))
+        total = float(weights.sum())
         reduction = ratio_interval(
-            weights * (before - after), counts * (weights.sum() / counts.sum()), learner.dependence, alpha
+            weights * (before - after), counts * (total / counts.sum()), sample.dependence, alpha
         )
-        return Gain(float(np.average(before, weights=weights)), reduction)
+        return Gain(float(weights @ before) / total, reduction)
 
-    def beats(self, baseline: Floats, forecast: Floats, alpha: float) -> bool:
-        """Whether `forecast` is shown to have a lower expected loss."""
-        learner = self.learner
-        weights, size = learner.promise_weights, forecast - baseline
+    def slopes(self, fitted: Fitted, names: list[str], given: str) -> list[float]:
+        """How far a forecast moves, on average, with each of these inputs."""
+        if len(names) == 1 and fitted.expression == Input(names[0]):
+            return [1.0]
+        tests, some = [self.contribution(name, given) for name in names], spaced(len(self.truth))
+        moved = fitted.held_out[some] - self.stack(given).held_out[some]
+        design = np.array(
+            [(test.surprise * (tests[0].root / (test.root + 1e-300))).ravel() for test in tests]
+        )
+        return np.linalg.lstsq(design.T, (moved.T * tests[0].root).ravel(), rcond=1e-6)[0].tolist()
 
-        def gain_if(truth: Floats) -> Floats:
-            return learner.loss(truth, baseline) - learner.loss(truth, forecast)
-
-        low, high = learner.limits
-        if learner.is_bounded:
-            adverse, favourable = np.where(size > 0, low, high), np.where(size > 0, high, low)
-        else:
-            units = learner.units(learner.inputs.signals)
-            usual = max(usual_size((learner.truth - each) / units) for each in (baseline, forecast))
-            adverse = np.maximum(baseline - np.sign(size) * SHOCK_IN_ERRORS * usual * units, low)
-        gain, worst_loss = gain_if(learner.truth), np.maximum(-gain_if(adverse), 0) * weights
-        null_variance = worst_loss * np.maximum(gain_if(favourable), 0) * weights if learner.yes_no else None
-        if learner.growth and learner.series_units is None:
-            plain = learner.dependence.sum(gain * learner.counts)
+    def beats(self, before: Floats, after: Floats, alpha: float, outcome: Outcome | None = None) -> bool:
+        """The first promise: whether `after` is shown to have a lower expected loss than `before`."""
+        outcome, sample, weights = outcome or self.outcome, self.sample, self.weights
+        gain = outcome.loss(self.truth, before) - outcome.loss(self.truth, after)
+        if not weights @ gain > 0:
+            return False
+        if sample.growth and sample.series_units is None:
+            plain = sample.dependence.sum(gain * sample.repeats)
             if plain.sum() < -np.linalg.norm(plain):  # the largest items, counted in full, speak against it
                 return False
-        change = Change(size * np.sqrt(weights), gain * weights, worst_loss, null_variance)
-        level = alpha * PERSISTENT_SHARE if learner.looks_forward else alpha
-        return is_shown_to_help(change, learner.dependence, level)
+        worst, variance = outcome.stakes(before, after, sample)
+        variance = None if variance is None else variance * np.square(weights)
+        change = Change(
+            signed_size(after - before) * np.sqrt(weights), gain * weights, worst * weights, variance
+        )
+        return is_shown_to_help(
+            change, sample.dependence, alpha * PERSISTENT_SHARE if sample.looks_forward else alpha
+        )
 
-    def certified(self, baseline: Fitted, better: Fitted, alpha: float) -> Fitted:
-        """As far from `baseline` towards `better` as is safe, which may be `baseline` itself."""
-        start, way = baseline.held_out, better.held_out - baseline.held_out
-        step = longest_safe_step(lambda step: self.beats(start, start + step * way, alpha))
+    def has_sound_labels(self, before: Floats, after: Floats, alpha: float) -> bool:
+        """Better probabilities can come with worse labels, so any new ones must pass the same test."""
+        labels = self.outcome.labels
+        return labels is None or self.beats(labels.act(before), labels.act(after), alpha, labels)
+
+    def towards(self, start: Fitted, better: Fitted, alpha: float) -> Fitted | None:
+        """As far from `start` towards `better` as is shown to be safe; None if no way at all."""
+        if self.outcome.is_action:
+            may_stay = self.outcome.admits(start.held_out, self.sample, self.alpha)
+            return better if not may_stay or self.beats(start.held_out, better.held_out, alpha) else None
+        moved = self._longest_step(start, better, alpha)
+        if moved is None or self.has_sound_labels(start.held_out, moved.held_out, alpha):
+            return moved
+        keeping = self.outcome.keeping_labels(start.expression, better.expression)
+        ends = Inputs({"start": start.held_out, "better": better.held_out})
+        held_out = self.outcome.keeping_labels(Input("start"), Input("better"))(ends)
+        return self._longest_step(start, Fitted(keeping, held_out), alpha)
+
+    def _longest_step(self, start: Fitted, better: Fitted, alpha: float) -> Fitted | None:
+        before, way = start.held_out, better.held_out - start.held_out
+        step = longest_safe_step(lambda step: self.beats(before, before + step * way, alpha))
         if step in (0, 1):
-            return better if step else baseline
-        bounds = self.learner.scale.bounds
-        blend = weighted_sum([1 - step, step], [baseline.predictor, better.predictor])
-        return Fitted(clipped(blend, *bounds), np.clip(start + step * way, *bounds))
+            return better if step else None
+        blend = weighted_sum([1 - step, step], [start.expression, better.expression])
+        return Fitted(blend, before + step * way).then(self.outcome.constrained)

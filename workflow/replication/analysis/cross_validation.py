@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from complementarity import Forecasts
-from complementarity.inference.moments import SIGNALS, codes_of
 from complementarity.losses import squared_error
-from complementarity.rules.fit import METHODS, fit_table
-from complementarity.rules.linear import PAPER_SHRINKAGE
+from complementarity.methods import fit_table
+from complementarity.paper.linear import PAPER_SHRINKAGE
+from complementarity.paper.moments import SIGNALS, codes_of
+
+METHODS = ("certified", "human", "paper", "ols", "linear")
 
 
 def cross_validate(

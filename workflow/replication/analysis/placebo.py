@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from complementarity.inference.moments import Moments, codes_of, group_sums
+from complementarity.paper.moments import Moments, codes_of, group_sums
 
 MOST_GROUPS = 2000  # more clusters are dealt into this many groups, as for Table 1's other intervals
 COLUMNS = [f"{kind}_correlation{end}" for kind in ("shuffled", "excess") for end in ("", "_low", "_high")]

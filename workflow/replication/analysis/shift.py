@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from complementarity.inference.moments import Moments, Plane, codes_of, group_sums
-from complementarity.theory.covariance import ratio
+from complementarity.paper.covariance import ratio
+from complementarity.paper.moments import Moments, Plane, codes_of, group_sums
 
 MSES = ["source_train_mse", "source_test_mse", "target_test_mse", "target_in_domain_mse", "delta"]
 COLUMNS = [

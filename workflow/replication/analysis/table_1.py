@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from complementarity.auditing.accuracy import accuracy
+from complementarity.paper.accuracy import accuracy
 from replication.analysis import placebo
 from replication.analysis.clusters import with_clusters
 from replication.analysis.cross_validation import cross_validate

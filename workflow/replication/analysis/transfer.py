@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from complementarity import Forecasts
-from complementarity.inference.moments import SIGNALS
 from complementarity.losses import squared_error
-from complementarity.rules.fit import fit_table
+from complementarity.methods import fit_table
+from complementarity.paper.moments import SIGNALS
 
 METHODS = ("certified", "linear")
 COLUMNS = [

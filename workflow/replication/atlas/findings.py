@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from complementarity import Forecasts
-from complementarity.auditing.accuracy import accuracy
 from complementarity.auditing.findings import USE_IT, Finding
 from complementarity.inference.intervals import Interval
-from complementarity.inference.moments import Moments, codes_of, group_sums
 from complementarity.losses import squared_error
-from complementarity.theory.covariance import ratio
+from complementarity.paper.accuracy import accuracy
+from complementarity.paper.covariance import ratio
+from complementarity.paper.moments import Moments, codes_of, group_sums
 from replication.analysis.placebo import placebo
 from replication.atlas.views import one_against_rest
 
@@ -28,7 +28,7 @@ def atlas_row(
 
     The table's `cluster` is what the correlations' bootstrap draws.
     """
-    assert finding.record is not None, "a study has outcomes"
+    assert finding.record and finding.record.complementarity, "a study has outcomes"
     flat, team, held_out = one_against_rest(table), finding.record.complementarity, finding.record.comparison
     rows = pd.DataFrame({"truth": flat.truth, "human": flat.human, "ai": flat.only_ai})
     rows["cluster"] = flat.labels["cluster"].codes

@@ -10,8 +10,7 @@ from complementarity import Forecasts
 from complementarity.arrays import Floats
 from complementarity.auditing.holdout import held_out, splits
 from complementarity.losses import squared_error
-from complementarity.rules.classifying import fit_class_rule
-from complementarity.rules.fit import fit_table
+from complementarity.methods import fit_table
 from replication.atlas.methods import WITH_GROUPS
 from replication.atlas.peers import FORECASTERS
 from replication.atlas.views import GROUPS, as_studied, forecasts_alone, one_against_rest
@@ -38,7 +37,7 @@ def leaderboard(study: Forecasts, alpha: float = 0.05, folds: int = 5, seed: int
 
 def every_method(train: Forecasts, test: Forecasts, alpha: float) -> dict[str, Floats]:
     def ours(method: str, train: Forecasts, test: Forecasts) -> Floats:
-        rule = fit_class_rule(train, alpha) if train.classes else fit_table(train, method, alpha)
+        rule = fit_table(train, method, alpha)
         return rule.forecast(test)
 
     known, new = forecasts_alone(train), forecasts_alone(test)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from complementarity import Forecasts, fit_nonlinear_rule, fit_rule
 from complementarity.losses import squared_error
-from complementarity.rules.linear import fit_linear
+from complementarity.paper.linear import fit_linear
 
 CURVATURES = np.linspace(0, 1.5, 7)
 NOISE_SD = 0.5
@@ -35,7 +35,7 @@ def curvature_sweep(seeds: int, calibration_size: int, evaluation_size: int, alp
             train = draw(random, calibration_size, curvature)
             truth, human, ai = draw(random, evaluation_size, curvature)
             rules = {
-                "linear": fit_linear(Forecasts.of(*train), "linear", alpha),
+                "linear": fit_linear(Forecasts.of(*train), "linear", alpha).rule(),
                 "nonlinear": fit_nonlinear_rule(*train, alpha=alpha),
             }
             forecasts = {f"{name}_human": rule.calibrated(human) for name, rule in rules.items()}

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from complementarity.losses import squared_error
-from complementarity.rules.fit import fit_table
-from complementarity.rules.linear import PAPER_SHRINKAGE
+from complementarity.methods import fit_table
+from complementarity.paper.linear import PAPER_SHRINKAGE
 from replication.simulation.worlds import WORLDS, World
 
 # β in units of 1/√clusters. A weak AI is worth about one standard error, where a wrong weight is likeliest.

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from complementarity.arrays import Floats
-from complementarity.theory.covariance import Covariance, ratio
-from complementarity.theory.investment import Posterior, human_threshold, overrule, utility
+from complementarity.paper.covariance import Covariance, ratio
+from complementarity.paper.investment import Posterior, human_threshold, overrule, utility
 from replication.simulation.sweeps import Draw, Scores
 
 BLOCK = 15_000  # values in each array of one step, so that all of them stay in the processor's cache

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from complementarity.theory.covariance import Covariance
-from complementarity.theory.guarantees import UncertaintySet
+from complementarity.paper.covariance import Covariance
+from complementarity.paper.guarantees import UncertaintySet
 
 CORRELATIONS = np.linspace(-0.95, 0.95, 39)
 NOISE_RATIOS = np.linspace(0.1, 2.0, 39)  # σ_h / σ_a

@@ -6,7 +6,7 @@ import numpy as np
 
 from complementarity import fit_decision, fit_rule
 from complementarity.losses import squared_error
-from complementarity.theory.investment import utility
+from complementarity.paper.investment import utility
 from replication.simulation.paper_curves import paper_scores
 from replication.simulation.sweeps import Draw, Scores
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Floats
-from complementarity.theory.covariance import Covariance, Real
+from complementarity.paper.covariance import Covariance, Real
 
 SWEPT = {"correlation_sweep": "correlation", "human_noise_sweep": "human_sd"}
 MODEL = ["truth_sd", "human_sd", "ai_sd", "correlation"]

@@ -1,0 +1,203 @@
+"""The rules that an audit's settings ask for: the one to use, and each AI's own with its verdict."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from complementarity.arrays import Floats
+from complementarity.auditing.backtest import RULE
+from complementarity.auditing.decisions import informed_by
+from complementarity.auditing.findings import NO_USEFUL_GAIN, NOT_ENOUGH_EVIDENCE, USE_IT, VERDICTS
+from complementarity.auditing.scope import peoples_record
+from complementarity.auditing.settings import Settings
+from complementarity.forecasts import PEOPLE, Forecasts
+from complementarity.inference.dependence import Dependence
+from complementarity.methods import PROCEDURES, name_of_current
+from complementarity.models.expressions import Inputs
+from complementarity.models.regression import Fitted
+from complementarity.outcomes.decision import Decision
+from complementarity.outcomes.outcome import Outcome
+from complementarity.paper.beliefs import fit_beliefs
+from complementarity.paper.believed import believed_policy, believed_rule
+from complementarity.paper.linear import LinearFit, fit_linear
+from complementarity.paper.linear_policy import policy_for
+from complementarity.rules.findings import fitted_rule
+from complementarity.rules.fitted import FittedRule
+from complementarity.rules.procedure import Procedure
+from complementarity.rules.rule import Case, Rule
+
+OWN_RULE = "best_single_rule"  # among held-out forecasts, where the rule joins several AIs
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A rule, the policy beside it if there is a cost, and the verdict on the forecasts not in use today."""
+
+    rule: FittedRule
+    policy: FittedRule | None
+    verdict: str
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Fits rules to a table or to parts of it, with the outcome settled once.
+
+    Attributes:
+        decision: The action to take or not, if there is one.
+        tried: How many AIs share α, for each one that a table holds.
+    """
+
+    settings: Settings
+    outcome: Outcome
+    decision: Outcome | None = None
+    tried: int = 1
+
+    def procedure(self, table: Forecasts, outcome: Outcome | None = None) -> Procedure:
+        """`table` may have gaps."""
+        settings, current = self.settings, name_of_current(table, self.settings.current)
+        rows = peoples_record(table) if current == PEOPLE else table.complete()
+        kind, useful_share = (
+            PROCEDURES.get(settings.method, Procedure),
+            0 if outcome else settings.useful_share,
+        )
+        return kind(rows, outcome or self.outcome, current, settings.alpha, useful_share, self.tried)
+
+    def all_of(self, table: Forecasts, believed: list[str]) -> tuple[Judged, dict[str, Judged]]:
+        """The rule to use, and each AI's own, best first. The AIs in `believed` have no record."""
+        recorded = [name for name in table.ai if name not in believed]
+        each = replace(self, tried=len(table.ai) or 1)
+        alone = {name: each._on_beliefs(table, name) for name in believed}
+        best = None
+        if self.settings.method not in PROCEDURES:
+            alone |= {name: each._by_line(table.using([name]).complete()) for name in recorded}
+        elif recorded or not believed:
+            best, found = self._by_procedure(table.using(recorded))
+            alone |= found
+        leading = best.rule.cases[0].needs if best else ()
+        most = max((_clusters(each.rule) for each in alone.values()), default=0)
+        ranked = sorted(alone, key=lambda name: (name not in leading[:2], _rank(alone[name], most), name))
+        if best is None or (ranked and ranked[0] in believed and alone[ranked[0]].verdict == USE_IT):
+            best = alone[ranked[0]]
+        return best, {name: alone[name] for name in ranked}
+
+    def _by_procedure(self, table: Forecasts) -> tuple[Judged, dict[str, Judged]]:
+        rule, policy = fitted_rule(self.procedure(table), as_columns=True), None
+        if self.decision:  # a forecast that the verdict leaves out does not decide either
+            procedure = self.procedure(table, self.decision)
+            policy = fitted_rule(
+                replace(procedure, barred=tuple(table.inputs.keys() - rule.uses)), as_columns=True
+            )
+        alone = {}
+        for place, own in enumerate(rule.alone):
+            is_used = own.ais[0] in rule.uses if rule.current == "human" else PEOPLE in rule.uses
+            alone[own.ais[0]] = Judged(own, policy and policy.alone[place], self._verdict(own, is_used))
+        verdicts = [each.verdict for each in alone.values()] or [NOT_ENOUGH_EVIDENCE]
+        return Judged(rule, policy, min(verdicts, key=VERDICTS.index)), alone
+
+    def _by_line(self, table: Forecasts) -> Judged:
+        line = fit_linear(table, self.settings.method, self.settings.alpha / self.tried)
+        line = line if Dependence.of(table).shortage else self._if_useful(line)
+        policy = policy_for(line, self.decision) if isinstance(self.decision, Decision) else None
+        return Judged(line.rule(), policy, self._verdict(line.rule(), bool(line.weight)))
+
+    def _on_beliefs(self, table: Forecasts, name: str) -> Judged:
+        settings, record = self.settings, peoples_record(table.using([]))
+        pairs = table.using([name]).complete(need_truth=False)
+        beliefs = settings.delta, settings.gamma, settings.scale
+        line = self._if_useful(
+            fit_beliefs(record.truth, record.human, pairs.human, pairs.only_ai, *beliefs, name)
+        )
+        rule = believed_rule(line, self.procedure(record).rule([]))
+        policy = (
+            believed_policy(line, self.procedure(record, self.decision).rule([])) if self.decision else None
+        )
+        return Judged(rule, policy, self._verdict(rule, bool(line.weight)))
+
+    def _if_useful(self, line: LinearFit) -> LinearFit:
+        if (
+            line.evidence.largest_share >= (least := self.settings.useful_share)
+            or not line.evidence.residual_variance
+        ):
+            return line
+        return replace(
+            line, weight=0.0, reason=f"At best, the AI would remove under {100 * least:g}% of the error."
+        )
+
+    def _verdict(self, rule: FittedRule, is_used: bool) -> str:
+        if is_used:
+            return USE_IT
+        is_small = rule.largest_share < self.settings.useful_share and not rule.reason.startswith(
+            "Evidence needs"
+        )
+        return NO_USEFUL_GAIN if is_small else NOT_ENOUGH_EVIDENCE
+
+    def refit(self, train: Forecasts, test: Forecasts, own_too: bool = False) -> dict[str, Floats]:
+        """The rule, and all else that is compared with it and needs fitting. The first AI is the best."""
+        sides = dict(zip(("human", "ai"), train.inputs, strict=False))
+        if self.settings.method not in PROCEDURES:
+            rule = self._by_line(train.using([sides["ai"]])).rule
+            reverse = fit_linear(swapped(train.using([sides["ai"]])), "human", self.settings.alpha).rule()
+            return {
+                "recalibrated_human": rule.recalibrated[PEOPLE](Inputs(test.inputs)),
+                "recalibrated_ai": reverse.forecast(swapped(test.using([sides["ai"]]))),
+                RULE: rule.forecast(test),
+            }
+        procedure, inputs = self.procedure(train), Inputs(test.inputs, test.labels)
+        found = {RULE: procedure.forecast(test)}
+        for side, name in sides.items():
+            found[f"recalibrated_{side}"] = procedure.trial().proposal(name).expression(inputs)
+        if self.outcome.as_it_is(procedure.current) is None:
+            found[self.settings.current] = found[f"recalibrated_{self.settings.current}"]
+        if own_too:
+            option = procedure.own.get(sides["ai"], procedure.kept)
+            found[OWN_RULE] = option.fitted.expression(inputs)
+        return found
+
+    def refit_policy(self, policy: FittedRule, train: Forecasts, test: Forecasts) -> dict[str, Floats]:
+        """The default policy's chance and cut are refitted, but not tested again. A split that kept today's
+        decisions would hide what the saved policy does, such as a fall in sensitivity."""
+        if self.settings.method not in PROCEDURES:
+            line = fit_linear(train, self.settings.method, self.settings.alpha / self.tried)
+            assert isinstance(self.decision, Decision)
+            refitted = policy_for(line if policy.ai_weight else replace(line, weight=0.0), self.decision)
+            return {"today": refitted.current_forecast(test), "acts": refitted.forecast(test)}
+        needs = informed_by(policy)
+        trial = self.procedure(train, self.decision).trial(*needs)
+
+        def held_out(fitted: Fitted) -> Floats:
+            return policy.with_cases(Case(needs, fitted.expression)).forecast(test)
+
+        today = held_out(trial.today)
+        acts = today if policy.recommendation == "no change" else held_out(trial.proposal(*needs))
+        return {"today": today, "acts": acts, "chance": held_out(trial.stack(*needs))}
+
+    def rule_for(self, train: Forecasts) -> Rule:
+        """With its weights, and its rules for rows with gaps."""
+        if self.settings.method in PROCEDURES:
+            return fitted_rule(self.procedure(train))
+        return self._by_line(train).rule
+
+
+def swapped(table: Forecasts) -> Forecasts:
+    """With the AI in the people's place, and they in its."""
+    return replace(table, human=table.only_ai, ai={"human": table.human})
+
+
+def _clusters(rule: FittedRule) -> int:
+    return rule.evidence.clusters if rule.evidence else 0
+
+
+def _rank(judged: Judged, most_clusters: int) -> tuple[bool, int, bool, float]:
+    """By verdict, then evidence before belief, then by gain: the rule's, or else what the AI seems to add.
+
+    The report is about the first one's rows, so unused ones with few rows come last.
+    """
+    rule, is_used = judged.rule, judged.verdict == USE_IT
+    if gain := rule.gain if is_used else rule.over_people:
+        share = gain.share.estimate
+    else:  # a straight line
+        assert rule.evidence
+        best = rule.expected_gain or rule.evidence.gain(*[max(rule.evidence.beta, 0)] * 2)
+        share = best / (rule.added.baseline_loss or np.inf)
+    is_thin = not is_used and 2 * _clusters(rule) < most_clusters
+    return is_thin, VERDICTS.index(judged.verdict), rule.method == "beliefs", -share

@@ -1,0 +1,80 @@
+"""Whether a change of forecast lowers the expected loss, and how long a step towards it is shown to."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from complementarity.arrays import Floats
+from complementarity.inference.dependence import Dependence, Widening
+from complementarity.inference.unseen import Exposure
+from complementarity.tuning import SKEW_ALLOWANCE
+
+FEW_GAINS = 10  # large gains in more clusters than this are not luck
+STEPS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.75, 0.9)  # part of the way from the current forecast to a better one
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """What a change of forecast or decision does in each row, out of fold. Weights are already in.
+
+    Attributes:
+        size: How far the row moves, with its sign if it has one. It must not depend on the outcome.
+        gain: The loss before, less the loss after.
+        worst_loss: How much the row could lose, whatever the outcome.
+        null_variance: The variance of `gain` were it 0 on average, where that is known.
+    """
+
+    size: Floats
+    gain: Floats
+    worst_loss: Floats
+    null_variance: Floats | None = None
+
+
+def is_shown_to_help(change: Change, dependence: Dependence, alpha: float) -> bool:
+    """A self-normalised test at level `alpha` that the expected gain is positive."""
+    if dependence.shortage or not change.gain.sum() > 0:
+        return False
+    kept = _trimming(change.gain, dependence)
+    gain = change.gain * kept
+    sums = dependence.sum(gain)
+    centred = sums - sums.mean()
+    # About 0 and not about the mean, so that a few clusters cannot win the test.
+    variance = float(sums @ sums)
+    skew = min(float(np.square(centred) @ centred) / variance**1.5, 0.0)
+    if change.null_variance is not None:
+        variance = max(variance, float(change.null_variance @ kept**2))
+    critical = Widening(1.0, dependence.count - 1).critical(alpha)
+    if not dependence.is_one_way:
+        per_size = np.divide(gain, change.size, out=np.zeros(len(gain)), where=change.size != 0)
+        for widening in dependence.widenings_of_product(change.size, per_size, gain - gain.mean()):
+            critical = max(critical, widening.critical(alpha) * np.sqrt(centred @ centred / variance))
+    critical -= SKEW_ALLOWANCE * skew * (2 * critical**2 + 1) / 6  # Cornish-Fisher
+    return bool(sums.sum() > critical * np.sqrt(variance)) and (
+        Exposure.of(gain, change.worst_loss * kept, dependence).is_outweighed(alpha)
+    )
+
+
+def _trimming(gain: Floats, dependence: Dependence) -> Floats:
+    """Factors that cut down a few huge gains, which would look like luck. It can only understate the mean."""
+    sizes = np.abs(gain[gain != 0])
+    usual = np.partition(sizes, int(0.9 * len(sizes)))[: int(0.9 * len(sizes)) + 1]
+    ceiling = np.sqrt(usual @ usual / len(usual)) * max(np.sqrt(dependence.count), 5)
+    if ceiling < gain.max() and len(sizes) > 10 * FEW_GAINS:
+        # Where most forecasts are sure and right, the rest hold all the gain.
+        ceiling = max(ceiling, np.partition(dependence.largest(np.abs(gain)), -FEW_GAINS)[-FEW_GAINS])
+    return ceiling / np.maximum(gain, ceiling)
+
+
+def longest_safe_step(is_safe: Callable[[float], bool]) -> float:
+    """The whole way (1) if that passes a test; else the longest of `STEPS` that does, or 0.
+
+    With a convex loss, the steps that do harm are all those past some length, and a longer step is harder to
+    pass. So this inverts one test into a confidence bound, and trying several steps costs no α.
+    """
+    if is_safe(1.0):
+        return 1.0
+    if not is_safe(STEPS[0]):
+        return 0.0
+    return STEPS[bisect_left(STEPS, True, 1, key=lambda step: not is_safe(step)) - 1]

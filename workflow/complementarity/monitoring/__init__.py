@@ -1,0 +1,1 @@
+"""Whether a rule in use is helping or harming, however often one looks."""

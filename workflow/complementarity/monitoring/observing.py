@@ -1,0 +1,219 @@
+"""Whether a rule in use is helping or harming, from the rows since it was fitted. It keeps no state."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from complementarity.arrays import Booleans, Floats, Integers
+from complementarity.forecasts import Forecasts
+from complementarity.inference.dependence import longest_horizon
+from complementarity.ledger import Ledger
+from complementarity.monitoring.arrival import Arrival
+from complementarity.monitoring.sequential import Steps, detect_harm, evidence_of_gain
+from complementarity.monitoring.stakes import Stakes, stakes_of
+from complementarity.storage.audited import rows_about, scales_by_row
+from complementarity.storage.habits import Drift
+from complementarity.storage.saved_rule import SavedRule
+
+Status: TypeAlias = Literal["helping", "undecided", "harming"]
+
+# Outcomes may still come for this many of the latest periods, or this share of them all if that is more.
+PATIENCE, PATIENT_SHARE = 6, 0.25
+SMALL_PERIOD = 10  # rows; in fewer, the share that lack an outcome says little, so recent periods weigh in
+SCALE_ROWS = 4  # a series that the audit never saw counts once this many earlier errors give it a scale
+TRUST_IN_AUDIT = 100  # rows, after which the audit's usual error has lost half of its say in the variance
+CUT_AT = 3.0  # times the root mean square of today's loss, which is all that a row can gain
+LARGEST_GAIN = 1e100  # so that squares stay finite
+
+
+@dataclass(frozen=True)
+class Look:
+    """The state after a period. Each evidence is the base-10 logarithm of an e-value."""
+
+    period: str
+    gain_so_far: float
+    evidence_of_harm: float
+    evidence_of_help: float
+
+
+@dataclass(frozen=True)
+class Watch:
+    """How the rule's forecasts, or its decisions, have done.
+
+    Attributes:
+        status: "harming" once there has been an alarm, and else "helping" while that is shown.
+        alarm: The period after which the alarm was raised.
+        onset: The period in which the harm likeliest began.
+        gain: The share of today's loss that the rule has removed.
+        gain_since_onset: The same from `onset` on.
+        changed: The rows with an outcome in which the rule differs from today's way.
+        level: The base-10 logarithm of the evidence that a verdict needs.
+        history: `gain_so_far` is a share of today's loss over all the periods, so it ends at `gain`.
+    """
+
+    status: Status
+    alarm: str | None
+    onset: str | None
+    gain: float
+    gain_since_onset: float | None
+    changed: int
+    level: float
+    history: list[Look]
+
+
+@dataclass(frozen=True)
+class Observed:
+    """`watches` has "forecasts", and "decisions" if the rule makes them. They count `rows` in `periods`."""
+
+    watches: dict[str, Watch]
+    drift: list[Drift]
+    rows: int
+    periods: int
+    left_out: dict[str, int]
+
+
+def observe(rule: SavedRule, table: Forecasts, ledger: Ledger, alpha: float) -> Observed:
+    """`table` may have gaps, and rows that the rule was fitted on. Those left out are counted in `ledger`."""
+    reasons = {"in the audit, or dated within it": rule.audited.includes(table)} if rule.audited else {}
+    reasons |= {"about another AI": _is_about_others(rule, table)}
+    for role, reason in [("time", "no date"), ("cluster", "no cluster"), ("cluster_2", "no cluster")]:
+        if role in table.labels:
+            reasons[reason] = reasons.get(reason, False) | (table.labels[role].codes < 0)
+    kept = ledger.keep(reasons)
+    arrival = Arrival(table := table if kept.all() else table.take(kept))
+
+    audited_scales = scales_by_row(table, rule.audited.scales if rule.audited else {})
+    scales = _with_new_series(audited_scales, rule, arrival)
+    rules, usual_error = (
+        {"forecasts": rule.rule, "decisions": rule.policy},
+        rule.audited.usual_error if rule.audited else 0.0,
+    )
+    stakes = {name: stakes_of(each, table, scales, usual_error) for name, each in rules.items() if each}
+    counted = ledger.keep(
+        {
+            "no outcome yet": np.isnan(table.truth),
+            "a series too new to have a scale": np.isnan(scales),
+            "no current forecast": np.isnan(stakes["forecasts"].best),
+        }
+    )
+    overlap = (rule.audited and rule.audited.overlap) or longest_horizon(table.labels) or 1
+    return Observed(
+        {name: _watch(each, arrival, overlap, alpha / len(stakes)) for name, each in stakes.items()},
+        _drift(rule, arrival, audited_scales),
+        int(counted.sum()),
+        int(np.count_nonzero(np.bincount(arrival.period[counted]))) if arrival.has_time else 0,
+        ledger.by_reason(),
+    )
+
+
+def _watch(stakes: Stakes, arrival: Arrival, overlap: int, alpha: float) -> Watch:
+    known, period, level = ~np.isnan(stakes.gain + stakes.best), arrival.period, -np.log10(alpha)
+    if not known.any():
+        return Watch("undecided", None, None, 0.0, None, 0, _shown(level), [])
+    hopeful, wary = _steps(stakes, known, arrival, overlap)
+    found = detect_harm(wary)
+    harm, helps = found.log_evidence / np.log(10), np.append(0, evidence_of_gain(hopeful)) / np.log(10)
+
+    alarm, onset, since_onset = None, None, None
+    if (harm >= level).any():
+        step = np.argmax(harm >= level)
+        start = int(wary.first_period[found.onset[step]])
+        alarm, onset = arrival.name(int(wary.last_period[step])), arrival.name(start)
+        recent = known & (period >= start)
+        since_onset = _shown(stakes.gain[recent].sum() / (stakes.loss[recent].sum() or np.inf))
+    gains = np.cumsum(np.bincount(period[known], stakes.gain[known])) / (stakes.loss[known].sum() or np.inf)
+    helps_by_then = helps[np.searchsorted(hopeful.last_period, wary.last_period, side="right")]
+    history = [
+        Look(arrival.name(end), _shown(gains[end]), round(against, 3), round(in_favour, 3))
+        for end, against, in_favour in zip(
+            wary.last_period, harm.tolist(), helps_by_then.tolist(), strict=True
+        )
+    ]
+    is_helping = helps[-1] >= level and harm[-1] < 0  # a good past does not count once the odds have turned
+    status: Status = "harming" if alarm else "helping" if is_helping else "undecided"
+    changed = int(np.count_nonzero(stakes.gain[known]))
+    return Watch(status, alarm, onset, _shown(gains[-1]), since_onset, changed, _shown(level), history)
+
+
+def _steps(stakes: Stakes, known: Booleans, arrival: Arrival, overlap: int) -> tuple[Steps, Steps]:
+    """The gains as they are tested for help, and for harm."""
+    period, variance, limit = arrival.period, stakes.null_variance, np.array(np.inf)
+    if not stakes.is_bounded:
+        rows = np.bincount(period, known)
+        squares = np.bincount(period, np.square(np.minimum(np.where(known, stakes.loss, 0), LARGEST_GAIN)))
+        mean_square = (np.cumsum(squares) / np.maximum(np.cumsum(rows), 1))[period]
+        mean_square[mean_square == 0] = np.inf  # today's forecast has been exact, and sets no scale
+        trust = (TRUST_IN_AUDIT / (TRUST_IN_AUDIT + np.cumsum(rows) - rows))[period]
+        variance, limit = np.minimum(variance, mean_square) * trust, CUT_AT * np.sqrt(mean_square)
+
+    def steps_of(gain: Floats, rows: Booleans) -> Steps:
+        cluster = None if arrival.cluster is None else arrival.cluster[rows] + 1
+        gain = np.clip(gain[rows], -LARGEST_GAIN, LARGEST_GAIN)
+        return Steps.of(gain, period[rows], cluster, variance[rows], overlap if arrival.has_time else None)
+
+    # A few huge rows would look like luck. Cutting down those that speak for a claim cannot make it true.
+    for_help, for_harm = np.minimum(stakes.gain, limit), np.maximum(stakes.gain, -limit)
+    # An alarm must outlast the outcomes that are still to come, so until then they count for the rule.
+    chance = _chance_of_outcome(~known & ~np.isnan(stakes.best), known, period)
+    for_harm = np.where(known, for_harm, chance * np.minimum(stakes.best, limit))
+    return steps_of(for_help, known), steps_of(for_harm, known | (chance > 0))
+
+
+def _chance_of_outcome(pending: Booleans, known: Booleans, period: Integers) -> Floats:
+    """For each pending row, the chance that its outcome is still to come; 0 for the others.
+
+    It is how far its period lacks more outcomes than much older ones do. So later periods cannot raise it.
+    """
+    lacking, rows = np.bincount(period, pending), np.bincount(period, pending | known)
+    each = np.arange(len(rows))
+    old = np.maximum(each + 1 - np.maximum(PATIENCE, PATIENT_SHARE * each).astype(int), 0)  # periods by then
+    lacked, seen = (np.append(0, np.cumsum(counts)) for counts in (lacking, rows))
+    never = lacked[old] / np.maximum(seen[old], 1)
+    lately = (lacked[1:] - lacked[old]) / np.maximum(seen[1:] - seen[old], 1)
+    now = (lacking + SMALL_PERIOD * lately) / (rows + SMALL_PERIOD)
+    last = period[known].max()
+    is_awaited = (now > never) & (old[last] <= each) & (each <= last)
+    return pending * (1 - np.divide(never, now, out=np.ones(len(rows)), where=is_awaited))[period]
+
+
+def _with_new_series(scales: Floats, rule: SavedRule, arrival: Arrival) -> Floats:
+    """A series that the audit never saw takes its scale from its own earlier periods."""
+    if not (is_new := np.isnan(scales)).any():
+        return scales
+    table = arrival.table
+    errors = pd.Series(
+        np.abs(table.truth - rule.rule.outcome.point(rule.rule.current_forecast(table)))[is_new]
+    )
+    cells = errors.groupby([table.labels["series"].codes[is_new], arrival.period[is_new]])
+    earlier = cells.agg(["sum", "count"]).groupby(level=0).shift(fill_value=0).groupby(level=0).cumsum()
+    means = (earlier["sum"] / earlier["count"]).where((earlier["count"] >= SCALE_ROWS) & (earlier["sum"] > 0))
+    scales = scales.copy()
+    scales[is_new] = means.to_numpy()[cells.ngroup()]
+    return scales
+
+
+def _is_about_others(rule: SavedRule, table: Forecasts) -> Booleans:
+    about, ours = table.labels.get("forecaster"), rule.ais or [rule.name]
+    if about is None or not about.names.isin(ours).any():
+        return np.zeros(len(table), dtype=bool)
+    return ~np.append(about.names.isin(ours), False)[about.codes]
+
+
+def _drift(rule: SavedRule, arrival: Arrival, scales: Floats) -> list[Drift]:
+    if not (rule.audited and len(arrival.table)):
+        return []
+    found = []
+    for name in rule.ais:
+        if habits := rule.audited.habits.get(name):
+            table, rows = rows_about(arrival.table, name, np.arange(len(scales)))
+            if drift := habits.drift(table, scales[rows], arrival.made[rows]):
+                change, since, count, share = drift
+                found.append(Drift(name, change, arrival.name(since), count, _shown(share)))
+    return found
+
+
+def _shown(value: float) -> float:
+    """Rounded, since the last digits of a sum depend on the order of the rows."""
+    return float(f"{value:.6g}") + 0.0

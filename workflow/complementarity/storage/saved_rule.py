@@ -1,0 +1,165 @@
+"""The rule that an audit saves, and its use on new rows."""
+
+import json
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from complementarity.arguments import Ais, are_several
+from complementarity.arrays import Floats, Integers
+from complementarity.errors import InputError, option
+from complementarity.forecasts import Forecasts
+from complementarity.rules.rule import Recommendation, Rule
+from complementarity.rules.triage import check_share
+from complementarity.storage.applying import combine
+from complementarity.storage.audited import Audited
+from complementarity.storage.format import FORMAT, VERSION, RuleSet, encoded
+from complementarity.storage.origin import Origin
+from complementarity.tables.files import ArrowTable, as_frame
+from complementarity.tables.layout import find, only
+from complementarity.tables.schema import Schema
+
+MOST_CLASS_COLUMNS = 20  # of more classes, `apply` gives only the chosen one's probability
+
+
+@dataclass(frozen=True)
+class SavedRule:
+    """The rule that an audit recommends, and each audited AI's own.
+
+    Attributes:
+        schema: How the audited table was read.
+        recommended: The rules in force.
+        alone: Each AI's own, best first.
+        alpha: The chance that a promise fails.
+        origin: Which table was audited, if it was a file.
+        audited: What `monitor` needs to know of its rows. A rule of version 1 lacks it.
+    """
+
+    schema: Schema
+    recommended: RuleSet
+    alone: dict[str, RuleSet] = field(default_factory=dict)
+    alpha: float = 0.05
+    origin: Origin | None = None
+    audited: Audited | None = field(default=None, repr=False)
+
+    @property
+    def rule(self) -> Rule:
+        return self.recommended.forecasts
+
+    @property
+    def policy(self) -> Rule | None:
+        return self.recommended.decisions
+
+    @property
+    def recommendation(self) -> Recommendation:
+        return self.rule.recommendation
+
+    @property
+    def name(self) -> str:
+        """Of the best AI; empty if there was none."""
+        return next(iter(self.alone), "")
+
+    @property
+    def ai_weight(self) -> float:
+        """Of the best AI, in its own rule."""
+        return self.alone[self.name].forecasts.weights.get(self.name, 0.0) if self.alone else 0.0
+
+    @property
+    def ais(self) -> list[str]:
+        """The AIs that the forecasts or the decisions use, best first."""
+        used = {*self.rule.uses, *(self.policy.uses if self.policy else ())}
+        return [name for name in self.alone if name in used]
+
+    def using(self, name: str) -> "SavedRule":
+        """The rule for this AI by itself."""
+        name = only(find(name, list(self.alone), "ai", "audited AI"))
+        return replace(self, recommended=self.alone[name], alone={name: self.alone[name]} | self.alone)
+
+    def forecast(self, table: Forecasts) -> Floats:
+        """The rule's forecast for each row. AIs are found by name, and an absent one counts as missing."""
+        return self.rule.forecast(table)
+
+    def for_review(self, table: Forecasts, share: float) -> Floats:
+        """1 for the `share` of the rows in which a person should add most. It ignores their forecasts."""
+        check_share(share)
+        if (triage := self.recommended.triage) is None:
+            why = (
+                "was not fitted by the default method" if self.ais else "uses no AI, so every case needs one"
+            )
+            raise InputError(f"{option('review')} chooses the cases that need a person, but this rule {why}.")
+        return triage.marks(table, share)
+
+    def columns(self, table: Forecasts) -> dict[str, NDArray[np.generic]]:
+        """What `apply` adds to each row."""
+        forecast, classes = self.forecast(table), self.rule.classes
+        added: dict[str, NDArray[Any]] = {"combined": self.rule.labels(forecast) if classes else forecast}
+        if choice := self.rule.outcome.labels:
+            added["combined_confidence"] = forecast[
+                np.arange(len(table)), choice.act(forecast).argmax(axis=1)
+            ]
+        if len(classes) <= MOST_CLASS_COLUMNS:
+            added |= {f"combined_{name}": forecast[:, k] for k, name in enumerate(classes)}
+        if self.policy:
+            actions = self.policy.forecast(table)
+            added["decision"] = self.policy.labels(actions) if classes else actions
+        return added
+
+    def predict(self, human: ArrayLike, ai: Ais | None = None, **labels: ArrayLike | None) -> NDArray[Any]:
+        """Combine new forecasts. For classes, give each row's label.
+
+        Args:
+            human: The people's forecasts.
+            ai: The best AI's forecasts, which get its own rule; or a column for each of `ais`.
+            **labels: `series`, `person`, `segment` and `horizon`, as in a fitted rule's `predict`.
+
+        >>> from complementarity import audit
+        >>> from complementarity.example import simulated_study
+        >>> audit(simulated_study()).rule.predict([1.0], [3.0]).round().tolist()
+        [1.0]
+        """
+        return self._for(human, ai).forecasts.predict(human, ai, **labels)
+
+    def predict_proba(self, human: ArrayLike, ai: Ais | None = None, **labels: ArrayLike | None) -> Floats:
+        """For classes, a column of probabilities for each. Takes the arguments of `predict`."""
+        return self._for(human, ai).forecasts.predict_proba(human, ai, **labels)
+
+    def decide(self, human: ArrayLike, ai: Ais | None = None, **labels: ArrayLike | None) -> Integers:
+        """1 to act and 0 not to, or the class to choose. Takes the arguments of `predict`."""
+        if (policy := self._for(human, ai).decisions) is None:
+            raise InputError(f"This rule makes no decisions. Audit again with a {option('cost')}.")
+        return policy.decide(human, ai, **labels)
+
+    def to_json(self) -> str:
+        parts = {
+            "schema": self.schema,
+            "recommended": self.recommended,
+            "alone": self.alone,
+            "alpha": self.alpha,
+        }
+        parts |= {"origin": self.origin, "audited": self.audited}
+        return json.dumps(
+            {"format": FORMAT, "version": VERSION} | encoded(parts), allow_nan=False, separators=(",", ":")
+        )
+
+    def _for(self, human: ArrayLike, ai: Any) -> RuleSet:
+        """The rules for a caller who gives these forecasts."""
+        is_number = not self.rule.classes and len(self.schema.levels) < 2
+        are_columns = are_several(ai, self.rule.classes) or (is_number and np.ndim(ai) > np.ndim(human))
+        if self.alone and not are_columns:
+            return self.alone[self.name]
+        ais = tuple(self.ais)
+        return RuleSet(replace(self.rule, ais=ais), self.policy and replace(self.policy, ais=ais))
+
+    def apply(self, frame: pd.DataFrame | ArrowTable, **options: Any) -> pd.DataFrame:
+        """A copy of `frame` with `combined` added, and `decision` if the audit had a cost.
+
+        Args:
+            frame: New rows, in the form of the audited table. A polars or Arrow table comes back as pandas.
+            **options: Those of `complementarity apply`, such as `review=0.1`, which adds `review`.
+        """
+        frame = as_frame(frame)
+        added = combine(self, frame, **options).added
+        return frame.assign(**{name: column.array for name, column in added.items()})

@@ -1,0 +1,44 @@
+"""The constants that were set by simulation, under the benchmark that set them.
+
+After changing one, rerun that benchmark with `./run benchmark NAME`, and update docs/statistics.md.
+"""
+
+# harm, pilots: how often a rule does harm, or uses a useless AI
+
+# Recalibrating and using another forecast are two chances to do harm, so they share α. They take a little
+# less than all of it, since held-out losses are correlated across folds.
+RECALIBRATION_SHARE, COMBINATION_SHARE = 0.25, 0.7
+# A sample understates its skewness, so the test of a gain allows for this many times what it shows.
+SKEW_ALLOWANCE = 2.5
+# The same in the score test: for skew seen in the noise, seen in the score, and not seen at all.
+NOISE_SKEW, SCORE_SKEW, UNSEEN_SKEW = 2.0, 8.0, 3.0
+# Squared error has no worst case, so a gain must outweigh misses of this many times the usual error.
+SHOCK_IN_ERRORS = 3.2
+# For the test of what an AI adds, the miss is also this many times the row's correction, if that is more,
+# but at most this many times the two forecasts' disagreement.
+SHOCK_IN_CORRECTIONS, SHOCK_IN_DISAGREEMENTS = 5.0, 2.5
+
+# over_time: the same, on series
+
+PLAIN_PERSISTENCE = 0.3  # the lag-one correlation of errors from which folds look only forward
+PERSISTENT_SHARE = 0.5  # of α there, since a long-run variance leans low and a drift passes for a bias
+SPANS_PER_COSINE = 2.0  # independent stretches of a series for each cosine of its long-run variance
+# A few series are the very ones that will be forecast again, and many are a sample of series. At this
+# number, half of the variance between series counts against a gain.
+SERIES_AS_SAMPLE = 20
+
+# accuracy: ridge penalties, counted in clusters
+
+SLOPE_PENALTY = 0.15  # loose: it only keeps a clean split of a small sample from sending a slope to infinity
+CLASS_SLOPE_PENALTY = 0.3
+REFINEMENT_PENALTY = 2.0  # a bend, an interaction or a tally has to earn its place
+GROUP_PENALTIES = (125.0, 25.0, 5.0, 1.0)  # the rows at which a group gets half of its own correction
+
+# monitoring: the priors of the sequential test. More weight on persistence slows every verdict, and less
+# lets false ones in.
+
+EFFECT_SIZE = 0.4  # the spread of a mean gain, in standard deviations of one cluster's gain
+SHOCK_CORRELATIONS = (0.9, 0.5, 0.2, 0.06, 0.02, 0.006, 0.002, 0.0005, 0.0001)
+SHOCK_PERSISTENCE = {0.0: 0.4, 0.5: 0.2, 0.8: 0.37, 0.93: 0.03}
+NO_SHOCKS = 0.3
+SHOCK_WEIGHTS = (2.0, 30.0)  # a shock's prior is in proportion to its variance over the noise's, within these
