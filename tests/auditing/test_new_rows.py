@@ -185,3 +185,11 @@ def test_new_rows_need_the_audited_levels():
     both = pd.concat([table.assign(quantile=0.1), table.assign(quantile=0.9)])
     with pytest.raises(InputError, match="no column 'quantile'"):
         combine(Midpoint(read_table(both).schema), table)
+
+
+def test_a_table_with_no_ai_goes_through_all_three_commands():
+    table = weekly(range(1, 81)).drop(columns="ai").assign(human=lambda rows: rows["human"] + 15)
+    result = audit(table[:320])
+    assert result.recommendation == "recalibrate" and not result.reading.left_out
+    assert abs((result.rule.apply(table[320:])["combined"] - table["actual"]).mean()) < 2
+    assert monitor(result.rule, table).status == "helping"

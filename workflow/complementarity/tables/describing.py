@@ -102,7 +102,7 @@ def described(reading: Reading, ais: Sequence[str] | None = None) -> Description
     table, ledger = reading.forecasts, reading.ledger.copy()
     if ais is None and table.ai:
         table = replace(table.without("forecaster"), ai={"any": np.fmax.reduce(list(table.ai.values()))})
-    (table.using(ais) if ais else table).complete(ledger)
+    (table.using(ais) if ais and table.ai else table).complete(ledger)
     left_out = {reason: np.unique(rows).tolist() for reason, rows in ledger.rows.items()}
     return Description(list(columns_of(reading)), left_out, reading.notes, reading.starts)
 
