@@ -1,8 +1,8 @@
 """Whether a change of forecast lowers the expected loss, and how long a step towards it is shown to."""
 
 from bisect import bisect_left
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -32,37 +32,60 @@ class Change:
     null_variance: Floats | None = None
 
 
-def is_shown_to_help(change: Change, dependence: Dependence, alpha: float) -> bool:
-    """A self-normalised test at level `alpha` that the expected gain is positive."""
-    if dependence.shortage or not change.gain.sum() > 0:
-        return False
-    kept = _trimming(change.gain, dependence)
-    gain = change.gain * kept
-    sums = dependence.sum(gain)
-    centred = sums - sums.mean()
-    # About 0 and not about the mean, so that a few clusters cannot win the test.
-    variance = float(sums @ sums)
-    skew = min(float(np.square(centred) @ centred) / variance**1.5, 0.0)
-    if change.null_variance is not None:
-        variance = max(variance, float(change.null_variance @ kept**2))
-    critical = Widening(1.0, dependence.count - 1).critical(alpha)
-    if not dependence.is_one_way:
-        per_size = np.divide(gain, change.size, out=np.zeros(len(gain)), where=change.size != 0)
-        for widening in dependence.widenings_of_product(change.size, per_size, gain - gain.mean()):
-            critical = max(critical, widening.critical(alpha) * np.sqrt(centred @ centred / variance))
-    critical -= SKEW_ALLOWANCE * skew * (2 * critical**2 + 1) / 6  # Cornish-Fisher
-    return bool(sums.sum() > critical * np.sqrt(variance)) and (
-        Exposure.of(gain, change.worst_loss * kept, dependence).is_outweighed(alpha)
-    )
+@dataclass(frozen=True, eq=False)
+class GainTest:
+    """A self-normalised test that the expected gain is positive, which can be read at any level.
+
+    Attributes:
+        statistic: The total gain, over the root of the clusters' squared gains.
+        skew: Of that total, where it is negative.
+        widenings: What the dependence between clusters may do to its variance.
+    """
+
+    statistic: float = 0.0
+    skew: float = 0.0
+    widenings: Sequence[Widening] = ()
+    exposure: Exposure | None = None
+
+    @classmethod
+    def of(cls, change: Change, dependence: Dependence) -> "GainTest":
+        if dependence.shortage or not change.gain.sum() > 0:
+            return cls()
+        kept = _trimming(change.gain, dependence)
+        gain = change.gain * kept
+        sums = dependence.sum(gain)
+        centred = sums - sums.mean()
+        # About 0 and not about the mean, so that a few clusters cannot win the test.
+        variance = float(sums @ sums)
+        skew = min(float(np.square(centred) @ centred) / variance**1.5, 0.0)
+        if change.null_variance is not None:
+            variance = max(variance, float(np.sum(change.null_variance * kept**2)))
+        widenings = [Widening(1.0, dependence.count - 1)]
+        if not dependence.is_one_way:
+            per_size = np.divide(gain, change.size, out=np.zeros(len(gain)), where=change.size != 0)
+            found = dependence.widenings_of_product(change.size, per_size, gain - gain.mean())
+            widenings += [
+                replace(each, factor=each.factor * (centred @ centred) / variance) for each in found
+            ]
+        exposure = Exposure.of(gain, change.worst_loss * kept, dependence)
+        return cls(float(sums.sum()) / variance**0.5, skew, widenings, exposure)
+
+    def passes(self, alpha: float) -> bool:
+        if self.exposure is None:
+            return False
+        critical = max(widening.critical(alpha) for widening in self.widenings)
+        critical -= SKEW_ALLOWANCE * self.skew * (2 * critical**2 + 1) / 6  # Cornish-Fisher
+        return self.statistic > critical and self.exposure.is_outweighed(alpha)
 
 
-def _trimming(gain: Floats, dependence: Dependence) -> Floats:
+def _trimming(gain: Floats, dependence: Dependence) -> Floats | float:
     """Factors that cut down a few huge gains, which would look like luck. It can only understate the mean."""
     sizes = np.abs(gain[gain != 0])
     usual = np.partition(sizes, int(0.9 * len(sizes)))[: int(0.9 * len(sizes)) + 1]
     ceiling = np.sqrt(usual @ usual / len(usual)) * max(np.sqrt(dependence.count), 5)
-    if ceiling < gain.max() and len(sizes) > 10 * FEW_GAINS:
-        # Where most forecasts are sure and right, the rest hold all the gain.
+    if ceiling >= gain.max():
+        return 1.0
+    if len(sizes) > 10 * FEW_GAINS:  # where most forecasts are sure and right, the rest hold all the gain
         ceiling = max(ceiling, np.partition(dependence.largest(np.abs(gain)), -FEW_GAINS)[-FEW_GAINS])
     return ceiling / np.maximum(gain, ceiling)
 

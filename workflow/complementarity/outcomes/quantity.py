@@ -86,7 +86,9 @@ class Quantity(Outcome):
         plain = signals.add(guarded := self.guarded(names, sample))
         units = sample.units([self.point(signal(signals.inputs)) for signal in plain])
         candidates, groups = self.candidates(plain, guarded, signals, sample, self.family(sample, units))
-        return Menu(signals, [*as_they_are(plain), *candidates], units, self.constrained, groups)
+        return Menu(
+            signals, [*as_they_are(plain), *candidates], units, self.constrained, groups, self.is_quadratic
+        )
 
     def candidates(
         self,

@@ -4,12 +4,15 @@ The test is of the covariance between the gradient of that rule's loss and the p
 other does not predict (the generalised covariance measure of Shah and Peters 2020).
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from complementarity.arrays import Floats
 from complementarity.inference.dependence import MINIMUM_CLUSTERS
+from complementarity.inference.gain_test import Change, GainTest
 from complementarity.inference.score_test import ScoreTest, score_test, trusted_range
 from complementarity.inference.unseen import Exposure
 from complementarity.models.features import spaced
@@ -26,19 +29,18 @@ class Contribution:
     """Of a large table, `scores`, `surprise` and `root` hold evenly spaced values.
 
     Attributes:
+        test: Bounds the best weight on the surprise.
+        is_shown: Whether the forecast is shown to add something, at a level.
         scores: What each cluster adds to the test's statistic, by which two AIs' tests are alike.
         surprise: The part of the forecast that the other does not predict, times `root`.
         root: The square root of each row's weight.
     """
 
     test: ScoreTest
-    exposure: Exposure
+    is_shown: Callable[[float], bool]
     scores: Floats
     surprise: Floats
     root: Floats
-
-    def is_shown(self, alpha: float) -> bool:
-        return bool(self.test.evidence(alpha).surest_beta) and self.exposure.is_outweighed(alpha)
 
     @property
     def share(self) -> float:
@@ -86,14 +88,25 @@ def contribution(sample: Sample, outcome: Outcome, added: str, given: str, witho
         )
         shocks = np.minimum(shocks, SHOCK_IN_DISAGREEMENTS * np.abs(held))
     scores, some = held * along, spaced(len(root))
+    if bounds and surprise.size > len(root):
+        # The score test reads skew from the signs of the surprises, which several columns do not have.
+        change = Change(held, scores * (side > 0), np.abs(held) * shocks, np.square(held) * variance)
+        is_shown: Callable[[float], bool] = GainTest.of(change, dependence).passes
+    else:
+        exposure = Exposure.of(side * scores, np.abs(held) * shocks, dependence)
+        is_shown = partial(_is_shown, test, exposure)
     by_cluster = dependence.sum(scores - test.beta * held * held)
     return Contribution(
         test,
-        Exposure.of(side * scores, np.abs(held) * shocks, dependence),
+        is_shown,
         by_cluster[spaced(len(by_cluster))].copy(),
         surprise[..., some].copy(),
         root[some].copy(),
     )
+
+
+def _is_shown(test: ScoreTest, exposure: Exposure, alpha: float) -> bool:
+    return bool(test.evidence(alpha).surest_beta) and exposure.is_outweighed(alpha)
 
 
 def signed_size(moves: Floats) -> Floats:

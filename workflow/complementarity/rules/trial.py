@@ -6,7 +6,7 @@ import numpy as np
 
 from complementarity.arrays import Floats
 from complementarity.forecasts import Forecasts
-from complementarity.inference.gain_test import Change, is_shown_to_help, longest_safe_step
+from complementarity.inference.gain_test import Change, GainTest, longest_safe_step
 from complementarity.inference.intervals import ratio_interval
 from complementarity.models.expressions import Input, Inputs, weighted_sum
 from complementarity.models.features import spaced
@@ -113,9 +113,8 @@ class Trial:
         change = Change(
             signed_size(after - before) * np.sqrt(weights), gain * weights, worst * weights, variance
         )
-        return is_shown_to_help(
-            change, sample.dependence, alpha * PERSISTENT_SHARE if sample.looks_forward else alpha
-        )
+        level = alpha * PERSISTENT_SHARE if sample.looks_forward else alpha
+        return GainTest.of(change, sample.dependence).passes(level)
 
     def has_sound_labels(self, before: Floats, after: Floats, alpha: float) -> bool:
         """Better probabilities can come with worse labels, so any new ones must pass the same test."""
