@@ -1,7 +1,8 @@
 """What one forecast already says, so that it can be taken out of another, and out of the errors."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy.special import ndtr
@@ -17,20 +18,22 @@ class Controls:
     """Regressors.
 
     Attributes:
-        by_row: Each has a value for each row, and gets a coefficient for each column of a forecast.
+        by_row: Each gives a value for each row, and gets a coefficient for each column of a forecast.
         groups: Each gives the rows' groups, which get a mean for each column.
         by_cell: Each is shaped like a forecast, and gets one coefficient.
     """
 
-    by_row: Sequence[Floats] = ()
+    by_row: Sequence[Callable[[], Floats]] = ()
     groups: Sequence[Integers] = ()
     by_cell: Sequence[Floats] = ()
 
     def remove(self, targets: Sequence[Floats], root: Floats) -> tuple[list[Floats], int]:
         """The residuals of weighted least squares times `root`, the weights' square root; and the number of
         coefficients that `by_row` took. In the results, the rows are the last axis."""
-        features = np.array([np.ones(len(root)), *self.by_row])
-        features *= root
+        features = np.empty((1 + len(self.by_row), len(root)))
+        features[0] = root
+        for row, feature in zip(features[1:], self.by_row, strict=True):
+            np.multiply(feature(), root, out=row)
         gram = features @ features.T
         scales = 1 / (np.sqrt(np.diag(gram)) + 1e-300)
         spreads, directions = np.linalg.eigh(gram * scales * scales[:, None])
@@ -56,12 +59,12 @@ class Controls:
         return residuals, int(kept.sum())
 
 
-def spline(values: Floats, clusters: int) -> list[Floats]:
+def spline(values: Floats, clusters: int) -> list[Callable[[], Floats]]:
     """A linear spline, with more knots for more clusters."""
     count = min(max(round(clusters ** (1 / 3) / 1.3) - 1, 1), MOST_KNOTS)
     centred = values - quantiles(values, [0.5])[0]
-    basis = [centred, *(np.maximum(centred, knot) for knot in knots(centred, count))]
+    basis: list[Callable[[], Floats]] = [lambda: centred, *(partial(np.maximum, centred, knot) for knot in knots(centred, count))]
     if count > 1:  # a long tail bends too much for the last piece, so add roughly the ranks as normal scores
         scores = np.linspace(-3, 3, 25)
-        basis.append(np.interp(centred, quantiles(centred, ndtr(scores)), scores))
+        basis.append(partial(np.interp, centred, quantiles(centred, ndtr(scores)), scores))
     return basis

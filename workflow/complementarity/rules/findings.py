@@ -19,6 +19,7 @@ from complementarity.rules.trial import Trial
 
 def fitted_rule(procedure: Procedure, as_columns: bool = False) -> FittedRule:
     """The recommended rule. With several AIs, or `as_columns`, it holds each one's own rule too."""
+    _work_ahead(procedure)
     names = list(procedure.contributions)
     if len(procedure.table.ai) < 2 and not as_columns:
         return _with_findings(procedure, procedure.options, names)
@@ -34,6 +35,16 @@ def fitted_rule(procedure: Procedure, as_columns: bool = False) -> FittedRule:
     rule = _with_findings(procedure, procedure.options, list(procedure.team) or names[:1])
     reasons = " ".join(dict.fromkeys(each.reason for each in alone.values())) if rule.reason else ""
     return replace(rule, alone=tuple(alone.values()), reason=reasons)
+
+
+def _work_ahead(procedure: Procedure) -> None:
+    """The findings need each side's stack and the pair's, which threads can fit side by side."""
+    current, rows = procedure.current, len(procedure.table)
+    trials = {name: procedure.trial(name) for name in procedure.others if procedure.table.has(name).any()}
+    stacks = [(trial, names) for name, trial in trials.items() for names in [(current, name), (current,), (name,)]]
+    for_each(lambda task: task[0].stack(*task[1]), dict.fromkeys(stacks), rows)
+    pairs = [(trial, names) for name, trial in trials.items() for names in [(name, current), (current, name)]]
+    for_each(lambda task: task[0].contribution(*task[1]), pairs, rows)
 
 
 def _with_findings(procedure: Procedure, options: list[Option], names: list[str]) -> FittedRule:
