@@ -1,6 +1,7 @@
 """A caller's lists, arrays, Series and frames as checked NumPy arrays whose rows match."""
 
 from collections.abc import Mapping
+from functools import reduce
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,6 +13,15 @@ from complementarity.errors import InputError
 Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.intp]
 Booleans: TypeAlias = NDArray[np.bool_]
+
+
+def row_max(values: Floats) -> Floats:
+    """`values.max(axis=1)`, which NumPy is several times slower at where the rows are short."""
+    return reduce(np.maximum, values.T) if values.shape[1] <= 24 else values.max(axis=1)
+
+
+def row_sum(values: Floats) -> Floats:
+    return np.einsum("ik->i", values)
 
 
 def numbers(name: str, values: ArrayLike) -> Floats:

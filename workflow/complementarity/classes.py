@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from complementarity.arrays import Floats, column_names, numbers
+from complementarity.arrays import Floats, column_names, numbers, row_max, row_sum
 from complementarity.errors import InputError, option
 from complementarity.forecasts import Labels
 
@@ -158,8 +158,8 @@ def _in_order(name: str, values: ArrayLike, classes: Sequence[Label]) -> Floats:
 
 
 def _normalised(name: str, matrix: Floats) -> Floats:
-    sums = matrix.sum(axis=1)
-    if (wrong := (np.abs(sums - 1) > ROUNDING) | (matrix < 0).any(axis=1)).any():
+    sums = row_sum(matrix)
+    if (wrong := (np.abs(sums - 1) > ROUNDING) | (row_max(-matrix) > 0)).any():
         row = wrong.argmax()
         raise InputError(
             f"`{name}` needs probabilities that are not negative and add up to 1, but at position {row} "

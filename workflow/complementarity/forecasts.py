@@ -9,7 +9,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from complementarity.arrays import Booleans, Floats, Integers, aligned, column_names, columns, numbers
+from complementarity.arrays import (
+    Booleans,
+    Floats,
+    Integers,
+    aligned,
+    column_names,
+    columns,
+    numbers,
+    row_sum,
+)
 from complementarity.errors import InputError
 from complementarity.ledger import Ledger
 from complementarity.periods import read_periods
@@ -228,7 +237,7 @@ class Forecasts:
 
 def is_missing(values: Floats) -> Booleans:
     """For each row, also where it holds a probability for each class."""
-    return np.isnan(values if values.ndim == 1 else values.sum(axis=1))
+    return np.isnan(values if values.ndim == 1 else row_sum(values))
 
 
 def two_values(truth: Floats) -> tuple[float, float] | None:

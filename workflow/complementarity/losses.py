@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Floats, row_max, row_sum
 
 LEAST_PROBABILITY = 1e-6  # so that one wrong "certain" costs 13.8, and not infinity
 
@@ -53,8 +53,8 @@ def wrong_label(truth: Floats, forecast: Floats) -> Floats:
 
 def choices(chances: Floats) -> Floats:
     """1 for each row's likeliest class. Classes that tie share it."""
-    is_top = chances >= chances.max(axis=1, keepdims=True) - 1e-12
-    return is_top / np.maximum(is_top.sum(axis=1, keepdims=True), 1)
+    is_top = chances >= row_max(chances)[:, None] - 1e-12
+    return is_top / np.maximum(row_sum(is_top * 1.0), 1)[:, None]
 
 
 def _chance_given(truth: Floats, forecast: Floats) -> Floats:

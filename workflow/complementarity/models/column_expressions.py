@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Floats, row_max, row_sum
 from complementarity.losses import choices
 from complementarity.models.expressions import Expression, Inputs
 
@@ -115,6 +115,6 @@ def merits(chances: Floats, costs: Costs) -> Floats:
 
 
 def softmax(values: Floats) -> Floats:
-    chances = np.exp(values - values.max(axis=1, keepdims=True))
-    chances /= np.einsum("ik->i", chances)[:, None]
+    chances = np.exp(values - row_max(values)[:, None])
+    chances /= row_sum(chances)[:, None]
     return chances

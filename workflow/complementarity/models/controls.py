@@ -63,7 +63,10 @@ def spline(values: Floats, clusters: int) -> list[Callable[[], Floats]]:
     """A linear spline, with more knots for more clusters."""
     count = min(max(round(clusters ** (1 / 3) / 1.3) - 1, 1), MOST_KNOTS)
     centred = values - quantiles(values, [0.5])[0]
-    basis: list[Callable[[], Floats]] = [lambda: centred, *(partial(np.maximum, centred, knot) for knot in knots(centred, count))]
+    basis: list[Callable[[], Floats]] = [
+        lambda: centred,
+        *(partial(np.maximum, centred, knot) for knot in knots(centred, count)),
+    ]
     if count > 1:  # a long tail bends too much for the last piece, so add roughly the ranks as normal scores
         scores = np.linspace(-3, 3, 25)
         basis.append(partial(np.interp, centred, quantiles(centred, ndtr(scores)), scores))

@@ -9,7 +9,7 @@ from complementarity.models.expressions import Clip, Expression, Inputs, differe
 from complementarity.models.regression import Candidate, Fixed, Term
 from complementarity.tuning import REFINEMENT_PENALTY, SLOPE_PENALTY
 
-QUANTILE_ROWS = 2**15  # enough to place a knot or a fence
+QUANTILE_ROWS = 2**12  # enough to place a knot or a fence
 MOST_BENDS = 6
 MOST_REFINED = 3  # forecasts; those after them get only a slope
 USUAL_DISAGREEMENT = 0.8  # the quantile beyond which one of two forecasts may be wild

@@ -39,6 +39,10 @@ class Problem:
     rows_per_cluster: float
 
     @cached_property
+    def is_unweighted(self) -> bool:
+        return bool((self.weights == 1).all())
+
+    @cached_property
     def pilot(self) -> slice:
         rows, cells = len(self.truth), int(np.prod(self.inputs.shape))
         return slice(0, rows, -min(-rows // PILOT_ROWS, -cells // PILOT_CELLS))
@@ -208,7 +212,7 @@ class _Design:
             curvature += float(np.sum(bend.T * np.square(found.unit)))
             if family.adds_up_to_one:  # a feature counts only by how it differs between a row's classes
                 values = values - np.einsum("fik,ik->fi", values, found.curvature)[..., None]
-            bent = values * bend
+            bent = values if family.is_quadratic and problem.is_unweighted else values * bend
             for stretch, part in overlaps(edges, rows):
                 flat = values[:, part].reshape(size, -1)
                 gradients[stretch] += flat @ pull[part].ravel()

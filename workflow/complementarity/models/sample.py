@@ -11,7 +11,6 @@ from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import Dependence, shares_errors
 from complementarity.inference.folds import WARM_UP, Folds
 from complementarity.models.expressions import Inputs
-from complementarity.models.features import quantiles
 from complementarity.models.units import Growth, growth_of_errors, series_scales, wild_limit
 
 LARGEST_ALIKE = 100  # clusters; enough for a test, and a vanishing share of a large table
@@ -143,7 +142,7 @@ class Sample:
         units = self.all_units
         if self.series_units is None and self.growth:
             alike = min(0.5, LARGEST_ALIKE / self.labelled_dependence.count)
-            units = np.maximum(units, quantiles(units, [1 - alike])[0])
+            units = np.maximum(units, np.quantile(units, 1 - alike, method="nearest"))
         weights = self.repeats / units**power
         if self.looks_forward:
             weights[: self.folds.starts[WARM_UP]] = 0

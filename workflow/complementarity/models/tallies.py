@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from complementarity.arrays import Floats, Integers
+from complementarity.arrays import Floats, Integers, row_max
 from complementarity.forecasts import Labels
 from complementarity.models.column_expressions import ByColumn, Confusion
 from complementarity.models.expressions import ByLabel, Expression, label_texts
@@ -81,7 +81,7 @@ def skill(
 ) -> Term:
     """For each label, the shrunken excess of right answers over what the stated confidence leads to."""
     labels: Labels = sample.table.labels[role]
-    surplus, names = (chances.argmax(axis=1) == truth) - chances.max(axis=1), label_texts(labels)
+    surplus, names = (chances.argmax(axis=1) == truth) - row_max(chances), label_texts(labels)
 
     def sums(rows: slice, weights: Floats) -> Floats:
         groups = labels.codes[rows] + 1

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from complementarity.arrays import Floats, Integers
+from complementarity.arrays import Floats, Integers, row_max
 from complementarity.classes import Label
 from complementarity.forecasts import GROUPING_ROLES, PEOPLE
 from complementarity.losses import LEAST_PROBABILITY, log_loss, squared_error
@@ -55,8 +55,8 @@ class Classes(Outcome):
 
     def stakes(self, before: Floats, after: Floats, sample: Sample) -> tuple[Floats, Floats]:
         gains = self.losses_by_class(before) - self.losses_by_class(after)
-        worst = np.maximum(-gains.min(axis=1), 0)
-        return worst, worst * np.maximum(gains.max(axis=1), 0)
+        worst = np.maximum(row_max(-gains), 0)
+        return worst, worst * np.maximum(row_max(gains), 0)
 
     def extremes(self, before: Floats, after: Floats) -> tuple[Floats, Floats]:
         return (after - before).argmin(axis=1) * 1.0, (after - before).argmax(axis=1) * 1.0
@@ -68,7 +68,7 @@ class Classes(Outcome):
         return (truth[:, None] == np.arange(len(self.names))).astype(float)
 
     def point(self, forecast: Floats) -> Floats:
-        return forecast.max(axis=1)
+        return row_max(forecast)
 
     def miss(self, truth: Floats, forecast: Floats) -> Floats:
         return squared_error(truth, forecast)
@@ -130,7 +130,7 @@ class Classes(Outcome):
 
     def score_range(self, forecast: Floats, direction: Floats) -> tuple[Floats, Floats]:
         scores = direction - np.einsum("ik,ik->i", direction, forecast)[:, None]
-        return scores.min(axis=1), np.einsum("ik,ik,ik->i", scores, scores, forecast)
+        return -row_max(-scores), np.einsum("ik,ik,ik->i", scores, scores, forecast)
 
     def controls(self, known: Floats, recalibrated: Floats, clusters: int) -> Controls:
         return Controls(groups=[known.argmax(axis=1)], by_cell=[known, np.sqrt(known), recalibrated])

@@ -10,7 +10,7 @@ from functools import partial
 
 import numpy as np
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Floats, row_sum
 from complementarity.inference.dependence import MINIMUM_CLUSTERS
 from complementarity.inference.gain_test import Change, GainTest
 from complementarity.inference.score_test import ScoreTest, score_test, trusted_range
@@ -114,4 +114,4 @@ def signed_size(moves: Floats) -> Floats:
     if moves.ndim == 1:
         return moves
     lengths = np.sqrt(np.einsum("ik,ik->i", moves, moves))
-    return np.where(np.einsum("ik->i", moves) < -1e-6 * lengths, -lengths, lengths)
+    return np.where(row_sum(moves) < -1e-6 * lengths, -lengths, lengths)

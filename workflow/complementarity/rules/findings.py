@@ -41,7 +41,9 @@ def _work_ahead(procedure: Procedure) -> None:
     """The findings need each side's stack and the pair's, which threads can fit side by side."""
     current, rows = procedure.current, len(procedure.table)
     trials = {name: procedure.trial(name) for name in procedure.others if procedure.table.has(name).any()}
-    stacks = [(trial, names) for name, trial in trials.items() for names in [(current, name), (current,), (name,)]]
+    stacks = [
+        (trial, names) for name, trial in trials.items() for names in [(current, name), (current,), (name,)]
+    ]
     for_each(lambda task: task[0].stack(*task[1]), dict.fromkeys(stacks), rows)
     pairs = [(trial, names) for name, trial in trials.items() for names in [(name, current), (current, name)]]
     for_each(lambda task: task[0].contribution(*task[1]), pairs, rows)

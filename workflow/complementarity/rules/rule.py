@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from complementarity.arguments import Ais, check_keywords, column_rows, number_rows
-from complementarity.arrays import Floats, Integers
+from complementarity.arrays import Floats, Integers, row_sum
 from complementarity.classes import Label
 from complementarity.errors import InputError
 from complementarity.forecasts import PEOPLE, Forecasts, is_missing
@@ -81,7 +81,7 @@ class Rule:
         for name in inputs.values.keys() & self.uses:
             self.outcome.check(name, inputs.values[name])
             present[name] = np.isfinite(
-                values if (values := inputs.values[name]).ndim == 1 else values.sum(axis=1)
+                values if (values := inputs.values[name]).ndim == 1 else row_sum(values)
             )
         result, waiting = np.full(inputs.shape, np.nan), np.ones(len(table), dtype=bool)
         for case in self.cases:
