@@ -10,7 +10,13 @@ After changing one, rerun that benchmark with `./run benchmark NAME`, and update
 RECALIBRATION_SHARE, COMBINATION_SHARE = 0.25, 0.7
 # A sample understates its skewness, so the test of a gain allows for this many times what it shows.
 SKEW_ALLOWANCE = 2.5
-# The same in the score test: for skew seen in the noise, seen in the score, and not seen at all.
+# Rare shocks show in a sample's kurtosis before they show in its skew. This much skew is allowed for each
+# unit of the root of the excess kurtosis.
+HIDDEN_SKEW = 0.3
+# Errors that are all of one size have shown nothing of their tails. As their kurtosis falls from the first of
+# these to 1, the least there is, the miss that a gain must outweigh grows by the second.
+TAILLESS_KURTOSIS, TAILLESS_FACTOR = 1.5, 5.0
+# The score test's allowances for skew: seen in the noise, seen in the score, and not seen at all.
 NOISE_SKEW, SCORE_SKEW, UNSEEN_SKEW = 2.0, 8.0, 3.0
 # Squared error has no worst case, so a gain must outweigh misses of this many times the usual error.
 SHOCK_IN_ERRORS = 3.2
@@ -27,7 +33,7 @@ SPANS_PER_COSINE = 2.0  # independent stretches of a series for each cosine of i
 # number, half of the variance between series counts against a gain.
 SERIES_AS_SAMPLE = 20
 
-# accuracy: ridge penalties, counted in clusters
+# The atlas's leaderboard, from the default build: ridge penalties, counted in clusters
 
 SLOPE_PENALTY = 0.15  # loose: it only keeps a clean split of a small sample from sending a slope to infinity
 CLASS_SLOPE_PENALTY = 0.3

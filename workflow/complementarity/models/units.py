@@ -8,6 +8,7 @@ from complementarity.arrays import Floats
 from complementarity.forecasts import Forecasts, Labels
 from complementarity.inference.dependence import Dependence
 from complementarity.models.features import quantiles, spaced
+from complementarity.tuning import TAILLESS_FACTOR, TAILLESS_KURTOSIS
 
 # Amounts are "of all sizes" when the largest quarter is this many times the smallest, and the errors grow at
 # least as this power of the amount. Counts grow as the power 0.5, and percentage errors as 1.
@@ -71,7 +72,11 @@ def wild_limit(misses: Floats, errors: Floats, table: Forecasts) -> float:
 
 
 def usual_size(errors: Floats) -> float:
-    """The root mean square, with wild errors winsorised."""
+    """The root mean square, with wild errors winsorised; and more, if the errors have shown no tails."""
     sizes = np.abs(errors)
     sizes = np.minimum(sizes, WINSORISED_AT * quantiles(sizes, [0.9])[0] or np.inf)
-    return float(np.sqrt(sizes @ sizes / len(sizes)))
+    squares = np.square(sizes)
+    if not (variance := float(squares.mean())):
+        return 0.0
+    kurtosis = float(np.mean(np.square(squares / variance)))
+    return variance**0.5 * float(np.interp(kurtosis, [1, TAILLESS_KURTOSIS], [TAILLESS_FACTOR, 1]))
