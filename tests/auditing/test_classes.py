@@ -29,7 +29,7 @@ def test_the_audit_counts_wrong_labels(audited):
     table, errors = photos(2000), audited.best.record.labels.errors
     assert errors["human"].estimate == approx((table.truth != table.human).mean())
     assert errors["rule"].high < min(errors["human"].low, errors["ai"].low)
-    assert "wrong labels fall from" in str(audited).splitlines()[2]
+    assert "of today's wrong labels" in str(audited).splitlines()[2]
     assert audited.to_dict()["forecasters"][0]["labels"]["by_class"][0]["name"] == "cat"
 
 

@@ -71,7 +71,7 @@ def test_the_command_holds_the_policy_to_a_floor(screening, command):
     command("apply", "reads-audit", "reads.csv")
     assert pd.read_csv("reads-combined.csv").query("truth == 1")["decision"].mean() > 0.8
     forced = command("audit", "reads.csv", "--cost", 0.2, "--min-sensitivity", 0.99).stdout
-    assert "not shown to reach a sensitivity of 99%" in forced and "nearly every case" in forced
+    assert "to reach a sensitivity of 99%" in forced and "nearly every case" in forced
     assert "need a --cost" in command("audit", "reads.csv", "--min-sensitivity", 0.8).stderr
 
 
@@ -92,7 +92,8 @@ def test_the_headline_tells_of_decisions_that_change_where_forecasts_do_not():
     human, error, noise = np.random.default_rng(0).normal(size=(3, 2000))
     result = audit(pd.DataFrame({"truth": human + error, "human": human, "ai": noise}), cost=0.1, threshold=0)
     assert result.recommendation == "no change"
-    assert f"But change {result.best.decisions.now_act} of 2,000 decisions." in str(result).splitlines()[2]
+    assert "but change the decisions" in result.answer.headline
+    assert f"{result.best.decisions.now_act} to acting" in str(result)
 
 
 def test_the_linear_policy_is_compared_with_the_real_calls_too(screening):

@@ -37,11 +37,11 @@ def test_the_page_stands_alone_fits_the_screen_and_keeps_names_as_text(browser, 
     assert (len(requests), complaints, page.locator("img, script").count()) == (1, [], 0)
     assert page.title() == f"Audit of {MARKUP}"
     assert page.locator("h1").inner_text().startswith(f"Combine the people's forecasts with ai {MARKUP}:")
-    assert page.locator("#ranking .verdict").all_inner_texts() == ["use it", "no useful gain"]
+    assert page.locator("#ranking .verdict").all_text_contents() == ["use it", "no useful gain"]
     assert page.evaluate("document.documentElement.scrollWidth") <= width
 
     assert not page.locator(".formula").is_visible()
-    page.locator("summary").last.click()
+    page.get_by_text("The formula, for a spreadsheet").click()
     assert page.locator(".formula").inner_text() == result.best.formula
 
 
@@ -49,7 +49,7 @@ def test_a_section_appears_only_when_it_applies(browser, sales, events, demand):
     def sections(result):
         page = browser.new_page()
         page.set_content(result.to_html())
-        return " ".join(page.locator("h2").all_inner_texts())
+        return " ".join(page.locator("h2").all_text_contents())
 
     plain, yes_no, panel = map(sections, map(audit, (sales.drop(columns="topic"), events, demand)))
     for words, page in {"probabilities": yes_no, "over time": panel, "where it hurts": panel}.items():

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from complementarity.auditing.answering import answer_of
 from complementarity.auditing.examining import examine
 from complementarity.auditing.report import Audit, Forecaster
 from complementarity.auditing.settings import Settings
@@ -138,6 +139,7 @@ def audit(
     rule = replace(rule, audited=Audited.of(table, rule.ais[:1], rule.rule))
     return Audit(
         title=title or title_of(frame),
+        answer=answer_of(found),
         forecasters=[
             Forecaster(**vars(finding), **vars(formula(rule, cells, finding.name)))
             for finding in found.findings

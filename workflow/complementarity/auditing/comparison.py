@@ -14,6 +14,7 @@ from complementarity.models.units import series_scales
 from complementarity.outcomes.outcome import Outcome
 from complementarity.outcomes.settling import outcome_of
 
+RULE, BEST_GUESS = "rule", "best_guess"  # among the names of the forecasts, as are "human" and "ai"
 TAIL = 0.025  # on each side of a 95% interval
 
 
@@ -56,6 +57,9 @@ class Scored:
         scales = None if self.scales is None else self.scales[rows]
         return Scored(self.table.take(rows), forecasts, self.baseline, self.outcome, scales)
 
+    def only(self, *names: str) -> "Scored":
+        return replace(self, forecasts={name: each for name, each in self.forecasts.items() if name in names})
+
     @cached_property
     def dependence(self) -> Dependence:
         return Dependence.of(self.table)
@@ -78,10 +82,7 @@ class Scored:
     def score(self, name: str) -> Score:
         losses = self.outcome.loss(self.table.truth, self.forecasts[name])
         mean = mean_interval(losses, self.dependence, TAIL, self.table.weight)
-        # Losses are positive and skewed, so the interval is taken on the log scale.
-        with np.errstate(over="ignore"):
-            times = float(np.exp((mean.high - mean.estimate) / mean.estimate)) if mean.estimate else 1.0
-        return Score(Interval(mean.estimate, mean.estimate / times, mean.estimate * times), self.gain(name))
+        return Score(replace(mean, low=max(mean.low, 0.0)), self.gain(name))
 
 
 def at_most_all(share: Interval) -> Interval:

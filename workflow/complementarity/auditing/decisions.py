@@ -1,6 +1,6 @@
 """What a policy changes for the people who decide: its decisions beside theirs, held out."""
 
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,7 +8,6 @@ import pandas as pd
 
 from complementarity.arrays import Booleans, Floats
 from complementarity.auditing.comparison import TAIL
-from complementarity.auditing.holdout import Forecaster, Split, held_out
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import Dependence
 from complementarity.inference.intervals import Interval, mean_interval, ratio_interval
@@ -124,10 +123,10 @@ def changed_decisions(rows: Forecasts, policy: FittedRule, record: DecisionRecor
 
 
 def decision_record(
-    table: Forecasts, ways: Iterable[Split], policy: FittedRule, refit: Forecaster
+    table: Forecasts, found: Mapping[str, Floats], policy: FittedRule
 ) -> DecisionRecord | None:
-    """`refit` gives "today"'s decisions, the policy's "acts" and any "chance". None with no held-out row."""
-    if not (found := held_out(table, ways, refit)):
+    """`found` has "today"'s decisions, the policy's "acts" and any "chance". None with no held-out row."""
+    if not found:
         return None
     decision, tested = policy.outcome, ~np.isnan(found["acts"] + found.get("chance", 0))
     assert isinstance(decision, Decision)

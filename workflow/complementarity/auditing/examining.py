@@ -10,9 +10,9 @@ from complementarity.auditing.decisions import changed_decisions, decision_recor
 from complementarity.auditing.effort import IN_BRIEF, IN_FULL, Effort
 from complementarity.auditing.examples import Example, examples
 from complementarity.auditing.findings import NOT_ENOUGH_EVIDENCE, USE_IT, Finding
-from complementarity.auditing.holdout import sample
+from complementarity.auditing.holdout import held_out, sample
 from complementarity.auditing.judging import OWN_RULE, Judge, Judged
-from complementarity.auditing.record import REVIEW_ROWS, forecasts_to_compare, track_record
+from complementarity.auditing.record import REVIEW_ROWS, track_record
 from complementarity.auditing.scope import bases, outcomes_of
 from complementarity.auditing.settings import Settings
 from complementarity.forecasts import Forecasts
@@ -99,18 +99,13 @@ def _finding(
     """`rows` are complete, and `tried` are those to hold out in turn. The first AI of each is `name`."""
     record = decisions = None
     has_record = judged.rule.method != "beliefs"
+    acts = {}
+    if has_record and judged.policy and isinstance(judge.decision, Decision):
+        acts = held_out(tried, effort.splits(tried), partial(judge.refit_policy, judged.policy))
     if has_record:
-        record = track_record(
-            rows, tried, forecasts_to_compare(tried, judged.rule, judge, effort), judged, judge, effort
-        )
+        record = track_record(rows, tried, acts, judged, judge, effort)
     if judged.policy and isinstance(judge.decision, Decision):
-        tested = (
-            decision_record(
-                tried, effort.splits(tried), judged.policy, partial(judge.refit_policy, judged.policy)
-            )
-            if has_record
-            else None
-        )
+        tested = decision_record(tried, acts, judged.policy)
         decisions = changed_decisions(tried if effort is IN_FULL else rows, judged.policy, tested)
     return Finding(
         name=name,

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from complementarity.auditing.backtest import RULE, Backtest
-from complementarity.auditing.comparison import at_most_all
+from complementarity.auditing.backtest import Backtest
+from complementarity.auditing.comparison import RULE, at_most_all
 from complementarity.auditing.decisions import Decisions
 from complementarity.auditing.labelling import Labelling
 from complementarity.auditing.oddities import DominantRow
@@ -63,6 +63,7 @@ class Transfer:
     rows: int
     ai_weight: float
     gain_share: float
+    gain: Interval  # the same, with its interval
 
 
 @dataclass(frozen=True, kw_only=True)

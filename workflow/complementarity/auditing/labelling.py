@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from complementarity.auditing.backtest import RULE
-from complementarity.auditing.comparison import TAIL, Scored
+from complementarity.auditing.comparison import RULE, TAIL, Scored
 from complementarity.inference.intervals import Interval, mean_interval
 from complementarity.inference.proportions import proportion_interval
 from complementarity.losses import wrong_label
@@ -29,14 +28,13 @@ class Labelling:
     by_class: list[ClassErrors]
 
 
-def labelling(scored: Scored) -> Labelling | None:
-    """None unless the outcome is a class."""
+def labelling(scored: Scored, changes_labels: bool) -> Labelling | None:
+    """None unless the outcome is a class. Where the rule keeps today's labels, its refits do not count."""
     table = scored.table
     if (choice := scored.outcome.labels) is None or not len(scored):
         return None
-    labels = {
-        name: choice.act(each) for name, each in scored.forecasts.items() if name in ("human", "ai", RULE)
-    }
+    labels = {name: choice.act(each) for name, each in scored.only("human", "ai", RULE).forecasts.items()}
+    labels[RULE] = labels[RULE if changes_labels else scored.baseline]
     wrong = {name: wrong_label(table.truth, each) for name, each in labels.items()}
     truth = table.truth.astype(int)
     sums = {name: np.bincount(truth, values) for name, values in wrong.items()}

@@ -1,13 +1,14 @@
 """An AI's track record: its rule tried on held-out rows, and how its errors go with the people's."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Floats
-from complementarity.auditing.backtest import RULE, Comparison, backtest
-from complementarity.auditing.comparison import Scored
+from complementarity.auditing.backtest import Comparison, backtest
+from complementarity.auditing.comparison import BEST_GUESS, RULE, Scored
 from complementarity.auditing.effort import FEWEST_ORIGINS, IN_FULL, MOST_TOPICS, Effort
 from complementarity.auditing.findings import (
     NO_USEFUL_GAIN,
@@ -22,6 +23,7 @@ from complementarity.auditing.findings import (
 from complementarity.auditing.holdout import Split, held_out, sample, splits
 from complementarity.auditing.judging import Judge, Judged, swapped
 from complementarity.auditing.labelling import labelling
+from complementarity.auditing.measure import as_choices, choice_to_measure
 from complementarity.auditing.oddities import dominant_rows, may_be_flipped
 from complementarity.auditing.review import ReviewCurve, review_curve
 from complementarity.forecasts import PEOPLE, Forecasts
@@ -29,21 +31,19 @@ from complementarity.inference.dependence import Dependence
 from complementarity.inference.intervals import Interval
 from complementarity.losses import squared_error
 from complementarity.models.expressions import Inputs, label_texts
+from complementarity.outcomes.outcome import Outcome
 from complementarity.paper.accuracy import accuracy
 from complementarity.paper.linear import fit_linear
 from complementarity.rules.findings import fitted_rule
-from complementarity.rules.fitted import FittedRule
 
 UNKNOWN = Interval(np.nan, -np.inf, np.inf)
 REVIEW_ROWS = 20_000
 DRAWS = 1000  # of the bootstrap for the correlations
 
 
-def forecasts_to_compare(
-    table: Forecasts, rule: FittedRule, judge: Judge, effort: Effort
-) -> dict[str, Floats]:
+def forecasts_to_compare(table: Forecasts, judged: Judged, judge: Judge, effort: Effort) -> dict[str, Floats]:
     """The people and the first AI as they are, and every fitted forecast on rows that it did not see."""
-    inputs, current = Inputs(table.inputs, table.labels), judge.settings.current
+    rule, inputs, current = judged.rule, Inputs(table.inputs, table.labels), judge.settings.current
     taken = {
         side: judge.outcome.as_it_is(name) for side, name in zip(("human", "ai"), table.inputs, strict=False)
     }
@@ -51,18 +51,23 @@ def forecasts_to_compare(
     if len(sides) == 2:
         sides["mean"] = (sides["human"] + sides["ai"]) / 2
     is_team = len(set(rule.cases[0].needs) - {PEOPLE}) > 1
+    is_guessed = effort is IN_FULL and rule.method == "certified" and judged.verdict != USE_IT
+    guesser = replace(judge, settings=replace(judge.settings, method="best_guess", useful_share=0))
 
     def refit(train: Forecasts, test: Forecasts) -> dict[str, Floats]:
-        return judge.refit(train, test, is_team) | (
-            {} if table.levels else {"base_rate": _base_rate(train, test, judge)}
-        )
+        if is_guessed and rule.recommendation == "no change":  # then the rule itself needs no refit
+            found = guesser.refit(train, test)
+            found[BEST_GUESS] = found[RULE]
+        else:
+            found = judge.refit(train, test, is_team)
+            if is_guessed and judged.verdict == NOT_ENOUGH_EVIDENCE and table.ai:
+                found[BEST_GUESS] = guesser.procedure(train).forecast(test)
+        return found | ({} if table.levels else {"base_rate": _base_rate(train, test, judge)})
 
     found = sides | held_out(table, effort.splits(table), refit)
     if RULE not in found:
         return {current: rule.current_forecast(table), RULE: np.full(table.human.shape, np.nan)}
-    return found | (
-        {RULE: found[current]} if rule.recommendation == "no change" else {}
-    )  # nothing was fitted
+    return found | ({RULE: found[current]} if rule.recommendation == "no change" else {})
 
 
 def _base_rate(train: Forecasts, test: Forecasts, judge: Judge) -> Floats:
@@ -83,15 +88,23 @@ def _base_rate(train: Forecasts, test: Forecasts, judge: Judge) -> Floats:
 def track_record(
     table: Forecasts,
     tried: Forecasts,
-    forecasts: Mapping[str, Floats],
+    acts: Mapping[str, Floats],
     judged: Judged,
     judge: Judge,
     effort: Effort,
 ) -> TrackRecord:
-    """`table` has the first AI, if any. `forecasts` are held out, for `tried`: its rows, or a sample."""
+    """`table` has the first AI, if any. `tried` has its rows or a sample, and `acts` a policy's on those."""
     current, outcome = judge.settings.current, judge.outcome
-    scored = Scored.of(tried, forecasts, current, outcome)
-    tested = backtest(scored, effort is IN_FULL)
+    forecasts = forecasts_to_compare(tried, judged, judge, effort)
+    measured = scored = Scored.of(tried, forecasts, current, outcome)
+    if choice := choice_to_measure(tried, judged.rule, judged.policy):
+        chosen = as_choices(forecasts, choice)
+        if acts:
+            chosen |= {current: acts["today"], RULE: acts["acts"]}
+        elif tried.classes and not judged.rule.changes_labels:
+            chosen[RULE] = chosen[current]
+        measured = Scored.of(tried, chosen, current, choice)
+    tested = backtest(scored, measured, effort is IN_FULL)
     errors = _held_out_errors(tested.comparison)
     recalibration = errors.human_mse - errors.calibrated_human_mse
     complementarity = (Complementarity.of(judged.rule) or _of_a_line(judged, scored)) if table.ai else None
@@ -115,8 +128,8 @@ def track_record(
         topics_not_shown=len(table.labels["topic"]) - len(topics) if topics else 0,
         dominant_rows=dominant_rows(table, outcome, current),
         may_be_flipped=may_be_flipped(table),
-        labels=labelling(scored),
-        review=_review(tried.using(list(table.ai)), judged, judge) if effort is IN_FULL else None,
+        labels=labelling(scored, judged.rule.changes_labels),
+        review=_review(tried.using(list(table.ai)), judged, judge, choice) if effort is IN_FULL else None,
     )
 
 
@@ -125,13 +138,15 @@ def _mse(table: Forecasts, forecast: Floats, judge: Judge) -> float:
     return float(np.average(errors, weights=table.weight))
 
 
-def _review(table: Forecasts, judged: Judged, judge: Judge) -> ReviewCurve | None:
+def _review(table: Forecasts, judged: Judged, judge: Judge, choice: Outcome | None) -> ReviewCurve | None:
     """Which cases need a person is a question only for a rule that needs both sides."""
-    if judged.rule.gain is None or judged.rule.recommendation != "combine":
+    if judged.rule.gain is None or judged.rule.recommendation != "combine" or judge.settings.min_sensitivity:
         return None
     rows = sample(table, REVIEW_ROWS)
     ways = splits(rows, origins=FEWEST_ORIGINS)
-    return review_curve(rows, ways, lambda train: fitted_rule(judge.procedure(train)), judge.outcome)
+    return review_curve(
+        rows, ways, lambda train: fitted_rule(judge.procedure(train)), choice or judge.outcome
+    )
 
 
 def _held_out_errors(comparison: Comparison | None) -> HeldOut:
@@ -173,10 +188,7 @@ def _correlations(table: Forecasts) -> Mapping[str, Interval]:
     """With a bootstrap by cluster or, in time, by blocks of periods."""
     if table.human.ndim > 1 or not table.ai:
         return dict.fromkeys(("error", "conditional"), UNKNOWN)
-    dependence = Dependence.of(table)
-    clusters = np.arange(len(table)) if dependence.codes is None else dependence.codes
-    if dependence.serial:
-        clusters = clusters // max(dependence.overlap, round(dependence.count ** (1 / 3)))
+    clusters = Dependence.of(table).blocks
     rows = {"truth": table.truth, "human": table.human, "ai": table.only_ai, "cluster": clusters}
     found = accuracy(pd.DataFrame(rows, copy=False), DRAWS)
     return {
@@ -204,8 +216,9 @@ def _transfer(table: Forecasts, judge: Judge, effort: Effort) -> list[Transfer]:
         return []
     scored = Scored.of(table, forecasts, "today", judge.outcome)
     topics = scored.table.labels["topic"]
-    each = (scored.take(topics.codes == code) for code in range(len(topics)))
+    each = [scored.take(topics.codes == code) for code in range(len(topics))]
+    gains = (rows.gain(RULE) for rows in each)
     return [
-        Transfer(name, len(rows), float(rows.forecasts["weight"][0]), rows.gain(RULE).estimate)
-        for name, rows in zip(label_texts(topics), each, strict=True)
+        Transfer(name, len(rows), float(rows.forecasts["weight"][0]), gain.estimate, gain)
+        for name, rows, gain in zip(label_texts(topics), each, gains, strict=True)
     ]

@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from complementarity.auditing.answer import Answer
 from complementarity.auditing.backtest import Backtest
 from complementarity.auditing.examples import Example
 from complementarity.auditing.findings import Finding
@@ -51,6 +52,7 @@ class Audit:
 
     Attributes:
         title: What was audited.
+        answer: What to do, what that changes, how sure it is, and what to do next.
         forecasters: Each AI, best first.
         skipped: The AIs with no usable row, and why.
         overall: What was found of the recommended rule, which may use several AIs or none.
@@ -62,6 +64,7 @@ class Audit:
     """
 
     title: str
+    answer: Answer
     forecasters: list[Forecaster]
     skipped: dict[str, str]
     overall: Finding
@@ -123,6 +126,7 @@ class Audit:
             "version": VERSION,
             "title": self.title,
             "outcome": self.outcome,
+            "answer": plain(self.answer),
             "recommendation": self.recommendation,
             "ais": self.rule.ais,
             "gain_share": plain(comparison and comparison.gain),

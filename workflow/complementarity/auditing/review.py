@@ -1,16 +1,18 @@
 """The held-out error against the share of cases that people review, for three ways to choose them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from complementarity.arrays import Floats
-from complementarity.auditing.comparison import TAIL
+from complementarity.auditing.answer import Fact
+from complementarity.auditing.comparison import TAIL, Scored
 from complementarity.auditing.holdout import Split, held_out
+from complementarity.auditing.measure import as_choices
+from complementarity.errors import option
 from complementarity.forecasts import Forecasts
-from complementarity.inference.dependence import Dependence
-from complementarity.inference.intervals import Interval, mean_interval
+from complementarity.inference.intervals import Interval, mean_interval, ratio_interval
 from complementarity.models.features import is_probability
 from complementarity.outcomes.outcome import Outcome
 from complementarity.rules.fitted import FittedRule
@@ -19,6 +21,7 @@ from complementarity.rules.triage import fit_triage, without_people
 SHARES = [step / 100 for step in range(101)]
 LISTED_SHARES = (0.05, 0.1, 0.2, 0.5)
 NEARLY_ALL = 0.9  # of the gain from reviewing every case
+MOST_ADVISED = 0.5
 
 
 @dataclass(frozen=True)
@@ -27,13 +30,14 @@ class ReviewCurve:
 
     Attributes:
         rows: How many were held out.
-        measure: "labels" for the share of wrong ones, if people lower that; else the loss, pooled.
+        measure: The answer's loss, or "labels" for the share of wrong ones. Series count on their own scales.
         shares: Of the cases that people review.
         errors: The mean error at each share, by the way of choosing: "triage", "least_confident" (not for a
             quantity) and "random". Cases that tie are drawn at random.
         today: The error of today's forecast, on the same rows.
         enough: The least share at which the triage keeps nine tenths of what reviewing every case gains,
-            and does no worse than today.
+            both over the AI alone and over today.
+        gain: The share of today's error that is removed at that share.
         over_random: At a few shares, how far the triage's error lies below a random choice's.
     """
 
@@ -43,11 +47,30 @@ class ReviewCurve:
     errors: dict[str, list[float]]
     today: float
     enough: float
+    gain: Interval
     over_random: dict[float, Interval]
 
     @property
     def beats_random(self) -> bool:
         return self.over_random[0.2].low > 0
+
+    @property
+    def tells_cases_apart(self) -> bool:
+        """Nothing does so for a quantity, unless the triage is shown to beat a random choice."""
+        return self.beats_random or "least_confident" in self.errors
+
+    @property
+    def is_advised(self) -> bool:
+        return self.tells_cases_apart and self.enough <= MOST_ADVISED and self.gain.low > 0
+
+    def facts(self) -> Iterator[Fact]:
+        yield Fact(
+            "next",
+            f"To save work, people can look at only {100 * self.enough:g}% of the cases, which kept nine "
+            "tenths "
+            f"of the gain on held-out rows. Applying the rule with {option('review', self.enough)} marks "
+            "them.",
+        )
 
 
 def review_curve(
@@ -57,50 +80,43 @@ def review_curve(
 
     def refit(train: Forecasts, test: Forecasts) -> dict[str, Floats]:
         rule = fit(train)
+        if not set(test.ai) <= set(rule.uses):  # this rule could leave no case to the AI
+            return {}
         triage = fit_triage(train, rule)
-        return {
+        forecasts = {
             "today": rule.current_forecast(test),
             "reviewed": rule.forecast(test),
-            "unseen": without_people(rule, test) if set(test.ai) <= set(rule.uses) else rule.forecast(test),
-            "triage": triage.scores(test),
-            "doubt": triage.doubt_and_level(test)[0],
+            "unseen": without_people(rule, test),
         }
+        forecasts = as_choices(forecasts, outcome) if outcome.is_action else forecasts
+        return forecasts | {"triage": triage.scores(test), "doubt": triage.doubt_and_level(test)[0]}
 
     if not (found := held_out(table, ways, refit)):
         return None
-    tested = ~np.isnan(found["triage"])
-    table, found = table.take(tested), {name: values[tested] for name, values in found.items()}
-    dependence = Dependence.of(table)
-    measures = ({"labels": outcome.labels} if outcome.labels else {}) | {outcome.loss_name: outcome}
-
-    def errors(measure: str, way: str) -> Floats:
-        judged = measures[measure]
-        return judged.loss(table.truth, judged.act(found[way]) if judged.is_action else found[way])
-
-    def is_lowered(measure: str) -> bool:
-        return (
-            mean_interval(errors(measure, "unseen") - errors(measure, "reviewed"), dependence, TAIL).low > 0
-        )
-
-    if (measure := next(filter(is_lowered, measures), None)) is None:
+    scored = Scored.of(table, found, "today", outcome)
+    table, found, dependence = scored.table, dict(scored.forecasts), scored.dependence
+    today, unseen = scored.losses("today"), scored.losses("unseen")
+    gains = unseen - scored.losses("reviewed")
+    if not mean_interval(gains, dependence, TAIL).low > 0:
         return None
-    today, unseen = errors(measure, "today"), errors(measure, "unseen")
-    gains = unseen - errors(measure, "reviewed")
-
     orders = {
         "triage": found["triage"],
         **_least_confident(table, found["doubt"]),
         "random": np.zeros(len(table)),
     }
     gained = {name: _gained(scores, gains) for name, scores in orders.items()}
-    needed = max(NEARLY_ALL * gains.mean(), unseen.mean() - today.mean())
+    spare = (1 - NEARLY_ALL) * max(gains.mean() + min(today.mean() - unseen.mean(), 0), 0)
+    enough = SHARES[np.argmax(gained["triage"] >= gained["triage"][-1] - spare)]
     return ReviewCurve(
         rows=len(table),
-        measure=measure,
+        measure="labels" if outcome.loss_name == "wrong labels" else outcome.loss_name,
         shares=SHARES,
         errors={name: (unseen.mean() - curve).tolist() for name, curve in gained.items()},
         today=float(today.mean()),
-        enough=SHARES[np.argmax(gained["triage"] >= min(needed, gained["triage"][-1]))],
+        enough=enough,
+        gain=ratio_interval(
+            today - unseen + _chosen(found["triage"], enough) * gains, today, dependence, TAIL
+        ),
         over_random={
             share: mean_interval((_chosen(found["triage"], share) - share) * gains, dependence, TAIL)
             for share in LISTED_SHARES

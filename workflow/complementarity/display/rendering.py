@@ -11,9 +11,30 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 
 from complementarity.display import plots
 from complementarity.errors import option
+from complementarity.inference.intervals import Interval
 from complementarity.tables.layout import listed
 
 UNDEFINED = "n/a"
+FORECASTS = {
+    "human": "People, as they are",
+    "ai": "AI, as it is",
+    "mean": "Mean of the two",
+    "recalibrated_human": "People, recalibrated",
+    "recalibrated_ai": "AI, recalibrated",
+    "base_rate": "Base rate",
+    "best_single_rule": "The rule with one AI",
+    "best_guess": "Best guess, with no promise",
+    "assisted": "People who saw the AI",
+    "rule": "The rule",
+}
+MEASURES = {  # by the name of the loss, where that does not say it
+    "squared": "squared error",
+    "absolute": "absolute error",
+    "log": "log loss",
+    "pinball": "pinball loss",
+    "regret": "cost of wrong decisions",
+    "cost": "cost of wrong labels",
+}
 
 
 def printable(text: object) -> str:
@@ -27,6 +48,23 @@ def percent(share: float | None) -> str:
     if 0.995 <= share < 1:  # not quite all
         return f"{min(share, 0.999):.1%}"
     return f"{share:z,.0%}" if abs(share) >= 0.0995 or not share else f"{share:z.1%}"
+
+
+def rate(share: float) -> str:
+    """Near 100%, it is what is left that matters."""
+    return f"{share:.1%}" if 0.95 < share < 1 else percent(share)
+
+
+def percents(first: float, second: float) -> str:
+    """From one share to another, with a digit more where they would read alike."""
+    if first != second and rate(first) == rate(second):
+        return "% to ".join(figures(100 * first, 100 * second)) + "%"
+    return f"{rate(first)} to {rate(second)}"
+
+
+def span(share: Interval) -> str:
+    """A bound that allows for more than double the loss says nothing more by its size."""
+    return f"{'under -100%' if share.low < -1 else percent(share.low)} to {percent(share.high)}"
 
 
 def figure(value: float | None) -> str:
@@ -79,7 +117,8 @@ def _environment() -> Environment:
         tool.__name__: tool
         for tool in (printable, percent, figure, figures, exact, precise, correlation, counted, listed)
     }
-    environment.globals |= {"plots": plots, "option": option}
+    environment.filters |= {"rate": rate, "percents": percents, "span": span}
+    environment.globals |= {"plots": plots, "option": option, "FORECASTS": FORECASTS, "MEASURES": MEASURES}
     return environment
 
 

@@ -70,6 +70,12 @@ class Dependence:
         return np.ones(self.count) if self.codes is None else np.bincount(self.codes).astype(float)
 
     @property
+    def blocks(self) -> Integers:
+        """Each row's cluster or, in time, its run of periods, long enough to be taken as independent."""
+        clusters = np.arange(self.count) if self.codes is None else self.codes
+        return clusters // max(self.overlap, round(self.count ** (1 / 3))) if self.serial else clusters
+
+    @property
     def fewest(self) -> int:
         """The fewest clusters that support any claim. Overlapping forecasts need three separate spans."""
         return max(MINIMUM_CLUSTERS, 3 * self.overlap if self.serial else 0)

@@ -10,6 +10,7 @@ from complementarity.errors import InputError, option
 from complementarity.forecasts import Forecasts
 from complementarity.models.expressions import Expression, Inputs, label_texts
 from complementarity.models.features import knots
+from complementarity.models.units import series_scales
 from complementarity.outcomes.outcome import Outcome
 from complementarity.rules.fitted import FittedRule
 from complementarity.rules.rule import Rule
@@ -64,11 +65,16 @@ def fit_triage(table: Forecasts, rule: FittedRule) -> Triage:
     """`rule` was fitted on rows like these, which all have the people's forecast and the first AI's.
 
     If the rule is calibrated, the squared error that a person removes from a case is, in expectation, the
-    square of how far they move its forecast. That is far less noisy than the errors themselves.
+    square of how far they move its forecast. That is far less noisy than the errors themselves. As in
+    the audit's gain, each series counts on its own scale.
     """
     table = table.without("person")
     moves = (rule.forecast(table) - without_people(rule, table)).reshape(len(table), -1)
     gains = np.nan_to_num(np.einsum("ik,ik->i", moves, moves))  # a rule with no AI has nothing to compare
+    if (power := rule.outcome.power) and len(series := table.labels.get("series", ())) > 1:
+        misses = np.abs(rule.outcome.miss(table.truth, rule.current_forecast(table)))
+        gains = gains / series_scales(misses, np.ones(len(table)), series) ** 2  # type: ignore[arg-type]
+    gains = np.sqrt(gains) if power == 1 else gains
     ai = next(iter(table.ai))
     triage = Triage(ai, rule.outcome, rule.recalibrated[ai])
     doubt, level = triage.doubt_and_level(table)

@@ -1,0 +1,132 @@
+"""What the answer's gain is measured in, and what the rule changes in terms that can be counted."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from complementarity.arrays import Floats
+from complementarity.auditing.answer import Fact
+from complementarity.auditing.comparison import RULE, Scored
+from complementarity.display.rendering import counted, figure, percents
+from complementarity.forecasts import Forecasts, is_missing
+from complementarity.models.expressions import Inputs
+from complementarity.outcomes.decision import Decision
+from complementarity.outcomes.outcome import Outcome
+from complementarity.outcomes.probability import Probability
+from complementarity.rules.fitted import FittedRule
+
+BARE_SHARE = 0.9  # of today's forecasts: if so many are a plain yes, no or label, they are calls
+LARGE_MISS = 0.9  # a quantile of today's misses
+
+
+@dataclass(frozen=True)
+class Calls(Decision):
+    """Yes or no at even odds, for want of a stated cost."""
+
+    @property
+    def loss_name(self) -> str:
+        return "wrong calls"
+
+    def loss(self, truth: Floats, forecast: Floats) -> Floats:
+        return np.abs(self.target(truth) - forecast)
+
+
+def choice_to_measure(table: Forecasts, rule: FittedRule, policy: FittedRule | None) -> Outcome | None:
+    """The decisions or labels, if the rule changes them or they are all that today's forecasts say.
+
+    Scored as probabilities, bare calls lose even to a constant, so that gain would mean nothing.
+    """
+    outcome, today = rule.outcome, rule.current_forecast(table)
+    codes = (outcome.no, outcome.yes) if isinstance(outcome, Probability) else (0, 1)
+    is_bare = not outcome.power and np.isin(today, codes).reshape(len(table), -1).all(1).mean() >= BARE_SHARE
+    if policy:
+        return policy.outcome if is_bare or policy.recommendation != "no change" else None
+    if isinstance(outcome, Probability):
+        return Calls(outcome, 0.5) if is_bare else None
+    return outcome.labels if is_bare or rule.changes_labels else None
+
+
+def as_choices(forecasts: Mapping[str, Floats], choice: Outcome) -> dict[str, Floats]:
+    """What someone chooses who takes each forecast at its word."""
+    taken = choice.as_it_is("forecast")
+    assert taken
+    found = {name: np.array(taken(Inputs({"forecast": each})), float) for name, each in forecasts.items()}
+    for name, each in forecasts.items():
+        found[name][is_missing(each)] = np.nan
+    return found
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Counts of held-out rows. Sampling weights count, scaled to a mean of 1.
+
+    Attributes:
+        better: Where the rule's loss is lower than today's; `worse` likewise.
+        counts: Today's and the rule's "caught" and "false alarms", "wrong labels", or "large misses".
+        successes: How many there are to catch.
+        large_miss: What a miss must pass to be large, if that is the same for every series.
+    """
+
+    rows: int
+    better: int
+    worse: int
+    counts: dict[str, tuple[int, int]]
+    successes: int | None = None
+    large_miss: float | None = None
+
+    @classmethod
+    def of(cls, scored: Scored) -> "Tally":
+        table, outcome = scored.table, scored.outcome
+        weights = np.ones(len(table)) if table.weight is None else table.weight / table.weight.mean()
+        both = np.array([scored.forecasts[scored.baseline], scored.forecasts[RULE]])
+        counts, successes, size = {}, None, None
+        if isinstance(outcome, Decision):
+            success = outcome.target(table.truth)
+            counts = {"caught": both * success, "false alarms": both * (1 - success)}
+            successes = round(success @ weights)
+        elif outcome.is_action:
+            counts = {"wrong labels": 1 - (both * outcome.ideal(table.truth)).sum(axis=2)}
+        elif both.ndim == 2:
+            misses = np.abs(both - table.truth) / (1 if scored.scales is None else scored.scales)
+            limit = float(np.quantile(misses[0], LARGE_MISS))
+            counts, size = {"large misses": misses > limit}, limit if scored.scales is None else None
+        fall = scored.losses(scored.baseline) - scored.losses(RULE)
+        totals = {name: (round(each[0] @ weights), round(each[1] @ weights)) for name, each in counts.items()}
+        return cls(
+            len(table), round((fall > 0) @ weights), round((fall < 0) @ weights), totals, successes, size
+        )
+
+    def facts(self) -> Iterator[Fact]:
+        among = f"Among {counted(self.rows, 'held-out case')}"
+        if self.successes is not None:
+            caught, alarms = self.counts["caught"], self.counts["false alarms"]
+            yield Fact(
+                "change",
+                f"{among}, the rule catches {_difference(*caught)} of the {self.successes:,} that call for "
+                f"action ({caught[1]:,} against {caught[0]:,} today), with {_difference(*alarms)} false "
+                f"alarms ({alarms[1]:,} against {alarms[0]:,}).",
+            )
+            if caught[1] < caught[0]:
+                fall = percents(*(each / self.successes for each in caught))
+                yield Fact("headline", f"But it catches less: sensitivity falls from {fall}.")
+        elif wrong := self.counts.get("wrong labels"):
+            yield Fact(
+                "change",
+                f"{among}, the rule has {_difference(*wrong)} wrong labels ({wrong[1]:,} against "
+                f"{wrong[0]:,} "
+                f"today). It does better on {self.better:,} and worse on {self.worse:,}.",
+            )
+        else:
+            yield Fact(
+                "change",
+                f"{among}, the rule comes closer than today's forecast on {self.better:,}, and is further "
+                f"off on {self.worse:,}.",
+            )
+        if (large := self.counts.get("large misses")) and large[0]:
+            size = "for their series" if self.large_miss is None else f"(by over {figure(self.large_miss)})"
+            yield Fact("change", f"Forecasts that are far off {size} go from {large[0]:,} to {large[1]:,}.")
+
+
+def _difference(today: int, rule: int) -> str:
+    return f"{abs(rule - today):,} {'more' if rule > today else 'fewer'}" if rule != today else "as many"
