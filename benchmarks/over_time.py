@@ -46,6 +46,24 @@ def measure() -> Iterator[Result]:
         draws = ([noise(random) for _ in range(3)] for _ in range(FITS))
         used = [bool(fit_rule(y, y + slip, y + slip + echo, **labels).ai_weight) for y, slip, echo in draws]
         yield Result(f"A useless AI is used: {name}", 100 * np.mean(used), 5, "α", 7 / 5, "%")
+    for series, periods, correlation in ((9, 52, 0.8), (12, 104, 0.95), (40, 26, 0.8)):
+        time, names = np.tile(np.arange(periods), series), np.repeat(np.arange(series), periods)
+        draws = (
+            [autoregression(random, periods, correlation, series) for _ in range(3)] for _ in range(FITS // 2)
+        )
+        rules = (
+            fit_rule(human + error, human, human + echo, time=time, series=names)
+            for human, error, echo in draws
+        )
+        changed = 100 * np.mean([rule.recommendation != "no change" for rule in rules])
+        yield Result(
+            f"A needless change: {series} series × {periods} weeks at {correlation}",
+            changed,
+            5,
+            "α",
+            7 / 5,
+            "%",
+        )
     for name, labels in {"104 weeks": WEEKS, "365 days": DAYS, "100 products × 26 weeks": PANEL}.items():
         rows, found = len(labels["time"]), []
         for human, residual, error in (random.normal(size=(3, rows)) for _ in range(FITS // 2)):

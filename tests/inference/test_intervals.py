@@ -70,7 +70,7 @@ def test_the_products_factor_is_bartletts():
 
 def test_folds_in_time_leave_a_gap_as_long_as_the_horizon():
     periods = dependence(100, time=np.arange(100), horizon=np.arange(100) % 4 + 1)
-    folds = Folds.of(periods)
+    folds = Folds.of(periods, periods.gap(np.zeros(100)))
     assert (folds.held_out[5], folds.excluded[5]) == (slice(50, 60), slice(46, 64))
     assert folds.kept[5] @ np.diff(folds.edges) == 100 - 18
     assert {rows.stop for rows in Folds.of(periods, forward=True).excluded[WARM_UP:]} == {100}

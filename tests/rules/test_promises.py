@@ -5,10 +5,23 @@ import pytest
 from scipy.signal import lfilter
 from scipy.stats import binom
 
-from complementarity import fit_rule
+from complementarity import Forecasts, fit_decision, fit_rule
+from complementarity.auditing.judging import Judge
+from complementarity.auditing.scope import outcomes_of
+from complementarity.auditing.settings import Settings
+from complementarity.outcomes.quantity import Quantity
+from complementarity.rules.procedure import Procedure
 
-FITS = 120
+FITS = 400
 MOST_FAILURES = binom.isf(0.01, FITS, 0.05)
+
+
+def test_these_tests_can_fail():
+    """They catch a true rate of 10% nine times in ten, and a method with no promise at once."""
+    assert binom.sf(MOST_FAILURES, FITS, 0.10) > 0.9
+    random = np.random.default_rng(0)
+    rules = (fit_rule(*skewed(random)[:3], method="best_guess") for _ in range(60))
+    assert sum(rule.recommendation != "no change" for rule in rules) > MOST_FAILURES
 
 
 def persistent(random, periods, correlation):
@@ -21,7 +34,7 @@ def skewed(random):
     return human + random.lognormal(size=40) - np.sqrt(np.e), human, human + residual, {}
 
 
-def bounded_with_rare_shocks(random):
+def rare_shocks_and_no_other_noise(random):
     """The AI is a little right, but for one row in twenty in which it is badly wrong."""
     human, side = random.uniform(0.45, 0.55, 30), random.choice([-1, 1], 30)
     return human + side * np.where(random.random(30) < 0.05, -0.38, 0.02), human, human + 0.02 * side, {}
@@ -47,6 +60,18 @@ def shared_shocks(random):
     )
 
 
+def series_that_follow_their_own_past(random):
+    human, error, residual = (
+        np.concatenate([persistent(random, 26, 0.8) for _ in range(30)]) for _ in range(3)
+    )
+    return (
+        human + error,
+        human,
+        human + residual,
+        {"time": np.arange(780) % 26, "series": np.arange(780) // 26},
+    )
+
+
 def two_way(random):
     shared = random.normal(size=(3, 15, 1)) + random.normal(size=(3, 1, 40))
     human, error, residual = (random.normal(size=(3, 15, 40)) + shared).reshape(3, -1)
@@ -54,7 +79,16 @@ def two_way(random):
 
 
 @pytest.mark.parametrize(
-    "draw", [skewed, bounded_with_rare_shocks, overconfident_ai, daily, shared_shocks, two_way]
+    "draw",
+    [
+        skewed,
+        rare_shocks_and_no_other_noise,
+        overconfident_ai,
+        daily,
+        shared_shocks,
+        series_that_follow_their_own_past,
+        two_way,
+    ],
 )
 def test_a_forecast_that_cannot_be_bettered_is_seldom_changed(draw):
     random = np.random.default_rng(0)
@@ -71,6 +105,48 @@ def test_a_useless_ai_is_seldom_used_even_where_the_people_need_correcting(draw)
         fit_rule(truth, 2 * human + 3, ai, **labels).ai_weight != 0 for truth, human, ai, labels in tables
     ]
     assert sum(used) <= MOST_FAILURES
+
+
+def test_ten_useless_ais_seldom_pass_their_test():
+    random, used = np.random.default_rng(0), 0
+    for _ in range(FITS):
+        human, error, shared = random.normal(size=(3, 150))
+        ais = (human + shared + random.normal(size=(10, 150))).T
+        table = Forecasts.of(human + error, 2 * human + 3, ais)
+        used += bool(Procedure(table, Quantity()).adding)
+    assert used <= MOST_FAILURES
+
+
+def test_decisions_that_cannot_be_bettered_are_seldom_changed():
+    """The people's chances are right, and most lie near the cost, where a needless change is likeliest."""
+    random, changed = np.random.default_rng(0), 0
+    for _ in range(FITS):
+        chance = random.uniform(0.25, 0.35, 400)
+        policy = fit_decision(random.random(400) < chance, chance, random.random(400), cost=0.3)
+        changed += policy.recommendation != "no change"
+    assert changed <= MOST_FAILURES
+
+
+def test_decisions_on_a_true_belief_seldom_do_harm():
+    """The noise is skewed, so the paper's Gaussian policy would move a threshold that is right already."""
+    random, harmed = np.random.default_rng(0), 0
+    settings = Settings(cost=0.5, threshold=0.0, delta=1.05)
+
+    def draw(rows):
+        human, seen = random.normal(size=(2, rows))
+        return human + 0.3 * seen + random.exponential(size=rows) - np.log(2), human, human + seen
+
+    new = Forecasts.of(*draw(50_000))
+    for _ in range(FITS // 4):
+        truth, human, ai = draw(2100)
+        is_past = np.arange(2100) < 100
+        table = Forecasts(np.where(is_past, truth, np.nan), human, {"ai": np.where(is_past, np.nan, ai)})
+        policy = Judge(settings, *outcomes_of(table, settings, False)).all_of(table, ["ai"])[0].policy
+        losses = [
+            policy.outcome.loss(new.truth, acts).mean() for acts in (policy.forecast(new), new.human >= 0)
+        ]
+        harmed += losses[0] > losses[1]
+    assert harmed <= binom.isf(0.01, FITS // 4, 0.05)
 
 
 def test_a_useful_ai_is_found_in_a_persistent_series():

@@ -11,7 +11,7 @@ RECALIBRATION_SHARE, COMBINATION_SHARE = 0.25, 0.7
 # A sample understates its skewness, so the test of a gain allows for this many times what it shows.
 SKEW_ALLOWANCE = 2.5
 # Rare shocks show in a sample's kurtosis before they show in its skew. This much skew is allowed for each
-# unit of the root of the excess kurtosis.
+# unit of the root of the excess kurtosis, up to 3 units.
 HIDDEN_SKEW = 0.3
 # Errors that are all of one size have shown nothing of their tails. As their kurtosis falls from the first of
 # these to 1, the least there is, the miss that a gain must outweigh grows by the second.
@@ -38,7 +38,8 @@ SERIES_AS_SAMPLE = 20
 SLOPE_PENALTY = 0.15  # loose: it only keeps a clean split of a small sample from sending a slope to infinity
 CLASS_SLOPE_PENALTY = 0.3
 REFINEMENT_PENALTY = 2.0  # a bend, an interaction or a tally has to earn its place
-GROUP_PENALTIES = (125.0, 25.0, 5.0, 1.0)  # the rows at which a group gets half of its own correction
+# The rows at which a group gets half of its own intercept, and half of its own slopes.
+GROUP_PENALTIES = ((125.0, 125.0), (25.0, 25.0), (5.0, 5.0), (1.0, 600.0))
 
 # monitoring: the priors of the sequential test. More weight on persistence slows every verdict, and less
 # lets false ones in.

@@ -16,6 +16,8 @@ from complementarity.tuning import PLAIN_PERSISTENCE, SERIES_AS_SAMPLE
 
 MINIMUM_CLUSTERS = 10
 TELLING_ROWS = 10  # in the average cluster
+TELLING_CELLS = 50_000  # of series × periods, which show how the series persist
+FADING = 3  # errors last until their correlation is down to exp(-3), or 5%
 SHARING_LEVEL = 0.1  # lenient, since overlooking a shared error costs more than supposing one
 
 
@@ -38,6 +40,7 @@ class Dependence:
         codes: Each row's cluster, from 0 with no gaps; None if each row is its own.
         crossed: Other groupings whose rows share errors, such as people, and how fully each counts.
         overlap: How many periods the longest forecast spans.
+        series: Each row's, in a table of periods.
     """
 
     count: int
@@ -45,6 +48,7 @@ class Dependence:
     crossed: tuple[tuple[Integers, float], ...] = ()
     serial: bool = False
     overlap: int = 1
+    series: Integers | None = None
 
     @classmethod
     def of(cls, table: Forecasts) -> "Dependence":
@@ -61,8 +65,14 @@ class Dependence:
         )
         if main is None:
             return cls(len(table), None, crossed)
+        series = labels["series"].codes if main == "time" and "series" in labels else None
         return cls(
-            len(labels[main]), labels[main].codes, crossed, main == "time", longest_horizon(labels) or 1
+            len(labels[main]),
+            labels[main].codes,
+            crossed,
+            main == "time",
+            longest_horizon(labels) or 1,
+            series,
         )
 
     @cached_property
@@ -134,6 +144,17 @@ class Dependence:
             return False
         return lag_one_correlation(self.sum(errors)) > max(PLAIN_PERSISTENCE, 2.5 / math.sqrt(self.count))
 
+    def gap(self, errors: Floats) -> int:
+        """The periods to leave between a fit and its test: as many as a forecast spans or, if that is more,
+        as a series' errors last. Or else its latest errors would pass for a lasting bias of its own."""
+        if not self.serial:
+            return 0
+        if self.series is None or self.shortage or not self.series.any():
+            return self.overlap
+        persistence = lag_one_correlation(self._by_series(errors))
+        lasting = round(FADING / -math.log(persistence)) * (persistence > PLAIN_PERSISTENCE)
+        return max(self.overlap, min(lasting, self.count // 3))
+
     def widenings_of_product(
         self, signal: Floats, error: Floats, deviations: Floats, fitted: int = 0
     ) -> list[Widening]:
@@ -141,11 +162,33 @@ class Dependence:
         found = self.widenings(deviations)
         if not (self.serial and found):
             return found
-        factor = max(product_factor(self.sum(signal), self.sum(error)), 1.0)
+        factor = max(self._product_factor(signal, error, deviations), 1.0)
         found.append(Widening(factor, max(self.count / factor - 1, 1)))
         # The more persistent the rows, the more a fitted coefficient takes from each factor's spread.
         kept = [max(1 - 2 * fitted * max(each.factor - 1, 0) / self.count, 0.5) for each in found]
         return [replace(each, factor=each.factor / part) for each, part in zip(found, kept, strict=True)]
+
+    def _product_factor(self, signal: Floats, error: Floats, deviations: Floats) -> float:
+        """What all series share counts for its part of the variance, and each series' own for the rest."""
+        signals, errors = self.sum(signal), self.sum(error)
+        shared = product_factor(signals, errors)
+        if self.series is None:
+            return shared
+        of_means = float(
+            np.mean((signals - signals.mean()) ** 2 / self.sizes)
+            * np.mean((errors - errors.mean()) ** 2 / self.sizes)
+        )
+        part = min(of_means / float(np.mean(np.square(self.sum(deviations)))), 1.0)
+        own = product_factor(self._by_series(signal), self._by_series(error))
+        return part * shared + (1 - part) * own
+
+    def _by_series(self, values: Floats) -> Floats:
+        """The sum in each period, with a row for each of the first series."""
+        assert self.series is not None and self.codes is not None
+        rows = (self.series >= 0) & (self.series < max(TELLING_CELLS // self.count, 1))
+        cells = self.series[rows] * self.count + self.codes[rows]
+        size = (int(cells.max(initial=0)) // self.count + 1) * self.count
+        return np.bincount(cells, values[rows], size).reshape(-1, self.count).astype(float)
 
     @cached_property
     def _cells(self) -> list[Integers]:

@@ -26,10 +26,10 @@ class Folds:
     excluded: list[slice]
 
     @classmethod
-    def of(cls, dependence: Dependence, forward: bool = False) -> "Folds":
-        """In time they are blocks, with a gap as long as the longest horizon. If `forward`, each block
+    def of(cls, dependence: Dependence, gap: int = 0, forward: bool = False) -> "Folds":
+        """In time they are blocks, with a `gap` of periods on each side. If `forward`, each block
         after the warm-up is fitted on the past alone."""
-        count, gap = dependence.count, dependence.overlap if dependence.serial else 0
+        count = dependence.count
         firsts = np.append(0, np.cumsum(dependence.sizes)).astype(int)
         edges = np.linspace(0, count, min(FOLDS, count) + 1).round().astype(int).tolist()
         excluded = []

@@ -61,8 +61,8 @@ class GainTest:
         skew = min(float(np.square(centred) @ centred) / variance**1.5, 0.0)
         if change.null_variance is None:  # with no bound on the gains, heavy tails may hide a skew
             squares = np.square(sums)
-            excess_kurtosis = float(squares @ squares) / variance**2 - PRODUCT_KURTOSIS / dependence.count
-            skew -= HIDDEN_SKEW * max(excess_kurtosis, 0.0) ** 0.5
+            excess_kurtosis = dependence.count * float(squares @ squares) / variance**2 - PRODUCT_KURTOSIS
+            skew -= HIDDEN_SKEW * (np.clip(excess_kurtosis, 0, PRODUCT_KURTOSIS) / dependence.count) ** 0.5
         else:
             variance = max(variance, float(np.sum(change.null_variance * kept**2)))
         widenings = [Widening(1.0, dependence.count - 1)]

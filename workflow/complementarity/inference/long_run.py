@@ -35,20 +35,19 @@ def long_run_variance(series: Floats, overlap: int = 1) -> tuple[float, int]:
 def product_factor(first: Floats, second: Floats) -> float:
     """The long-run variance of two independent series' product, over its plain variance (Bartlett 1935).
 
-    Each series shows its own persistence far more clearly than the product does.
+    Each series shows its own persistence far more clearly than the product does. With a row for each of
+    several such pairs, it is that of their products' sum, were the pairs independent.
     """
-    periods = len(first)
-    lags = np.arange(1, periods // 4 + 1)
-    correlations = []
-    for series in (first, second):
-        spectrum = np.square(np.abs(np.fft.rfft(series - series.mean(), 2 * periods)))
-        covariances = np.fft.irfft(spectrum)
-        correlations.append(covariances[lags] / (covariances[0] or 1.0))
-    return float(1 + 2 * correlations[0] @ correlations[1])
+    periods, covariances = first.shape[-1], []
+    for series in (np.atleast_2d(first), np.atleast_2d(second)):
+        spectrum = np.square(np.abs(np.fft.rfft(series - series.mean(axis=1, keepdims=True), 2 * periods)))
+        covariances.append(np.fft.irfft(spectrum)[:, : periods // 4 + 1])
+    at_zero, *at_lags = np.einsum("sl,sl->l", *covariances)
+    return float(1 + 2 * np.sum(at_lags) / (at_zero or 1.0))
 
 
 def lag_one_correlation(series: Floats) -> float:
-    """With Kendall's correction for its bias, and held between 0 and `MOST_PERSISTENCE`."""
-    centred = series - series.mean()
-    estimate = float(centred[1:] @ centred[:-1]) / (float(centred @ centred) or 1.0)
-    return min(max(estimate + (1 + 3 * estimate) / len(series), 1e-9), MOST_PERSISTENCE)
+    """Pooled over any rows, with Kendall's correction for its bias, and from 0 to `MOST_PERSISTENCE`."""
+    centred = series - series.mean(axis=-1, keepdims=True)
+    estimate = float(np.sum(centred[..., 1:] * centred[..., :-1])) / (float(np.vdot(centred, centred)) or 1.0)
+    return min(max(estimate + (1 + 3 * estimate) / series.shape[-1], 1e-9), MOST_PERSISTENCE)

@@ -78,7 +78,7 @@ class _Regressions:
         start = np.zeros(self.centres.shape)
         gradients, hessians = self._sums(offset)
         if not self.family.is_quadratic:  # all the penalties take their last step from one first guess
-            start = self._solve(gradients.sum(axis=0), hessians.sum(axis=0), np.median(GROUP_PENALTIES))
+            start = self._solve(gradients.sum(axis=0), hessians.sum(axis=0), GROUP_PENALTIES[1])
             gradients, hessians = self._sums(offset + self._effect(start, slice(None)))
             gradients += np.einsum("sijg,jg->sig", hessians, start)
         kept = np.vstack([self.problem.folds.kept, np.ones(len(gradients))])
@@ -116,15 +116,21 @@ class _Regressions:
                 hessians[:, i, j] = hessians[:, j, i] = total(scaled * self.design[j])
         return gradients, hessians
 
-    def _solve(self, gradients: Floats, hessians: Floats, penalty: float) -> Floats:
-        """By Gauss-Jordan elimination, which for so many small systems is far quicker than LAPACK."""
+    def _solve(self, gradients: Floats, hessians: Floats, penalty: tuple[float, float]) -> Floats:
+        """Each group's slopes are shrunk towards the slopes that all groups share within themselves."""
         size = len(self.design)
+        ridge = np.array([penalty[0], *[penalty[1]] * (size - 1)])[:, None] * self.row_of_curvature
+        pooled = hessians[..., 1:, 1:, :].sum(axis=-1) + np.diag(self.row_of_curvature[1:, 0])
+        shared = np.linalg.solve(pooled, gradients[..., 1:, :].sum(axis=-1, keepdims=True))
+        gradients = gradients - np.einsum("...ijg,...j->...ig", hessians[..., 1:, :], shared[..., 0])
         system = np.concatenate([hessians, gradients[..., None, :]], axis=-2)
-        system[..., range(size), range(size), :] += penalty * self.row_of_curvature
+        system[..., range(size), range(size), :] += ridge
+        # Gauss-Jordan elimination, which for so many small systems is far quicker than LAPACK.
         for pivot in range(size):
             row = system[..., pivot, :, :] / system[..., pivot, pivot, None, :]
             system -= system[..., pivot, None, :] * row[..., None, :, :]
             system[..., pivot, :, :] = row
+        system[..., 1:, size, 1:] += shared
         return system[..., size, :]
 
 

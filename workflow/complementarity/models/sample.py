@@ -64,7 +64,8 @@ class Sample:
 
     @cached_property
     def folds(self) -> Folds:
-        return Folds.of(self.labelled_dependence, self.looks_forward)
+        dependence = self.labelled_dependence
+        return Folds.of(dependence, dependence.gap(self.scaled_errors), self.looks_forward)
 
     @property
     def rows_per_cluster(self) -> float:
