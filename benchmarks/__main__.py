@@ -12,7 +12,7 @@ NAMES = [
     "harm",
     "audit",
     "monitoring",
-    "backtest",
+    "adaptive",
     "classes",
     "decisions",
     "prompting",

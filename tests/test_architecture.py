@@ -16,7 +16,7 @@ LAYERS = {
         {"models", "tables", "arguments"},
         {"outcomes"},
         {"rules"},
-        {"paper"},
+        {"paper", "adaptive"},
         {"methods", "storage"},
         {"fitting", "display"},
         {"auditing", "monitoring", "estimators"},

@@ -41,6 +41,9 @@ class Midpoint:
     ais = ("ai",)
     recommendation = "combine"
 
+    def notes(self, table):
+        return []
+
     def columns(self, table):
         self.seen = table
         return {"combined": (table.human + table.only_ai) / 2}

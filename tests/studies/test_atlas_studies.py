@@ -30,6 +30,14 @@ def test_reference_values(study, name, forecaster):
     assert correlations == pytest.approx(expected[4:], abs=5e-4)
 
 
+def test_flusight_has_its_reference_errors(study):
+    rows = study("flusight").forecasts
+    assert (len(rows), len(rows.labels["time"]), len(rows.labels["series"])) == (6426, 38, 54)
+    errors = np.array([rows.human, rows.only_ai]) - rows.truth
+    assert (errors**2).mean(axis=1) == pytest.approx([761_038, 429_938], abs=0.5)
+    assert np.corrcoef(errors)[0, 1] == pytest.approx(0.850, abs=5e-4)
+
+
 def test_mmlu_has_its_reference_brier_scores():
     rows = load_study("mmlu", find_mirror())
     assert (len(rows), len(rows.labels["cluster"]), rows.classes) == (2828, 685, ("A", "B", "C", "D"))
@@ -95,6 +103,7 @@ USED = {
         "outturns.parquet": distinct(t, "series", "time"),
     },
     "imf": lambda t: {"*": len(t) + distinct(t, "item")},
+    "flusight": lambda t: {"*-*.csv": 2 * len(t), "truth.csv": distinct(t, "series", "time")},
     "uk_covid": lambda t: {
         "crowd_*": len(t),
         "epinow2.csv": distinct(t, "item"),

@@ -15,7 +15,7 @@ def test_each_row_has_a_reader_and_each_reader_a_row():
     assert {file.stem for file in ROOT.glob("workflow/replication/studies/readers/[!_]*.py")} == set(
         CATALOGUE
     )
-    assert sum(study.in_atlas for study in CATALOGUE.values()) == 14
+    assert sum(study.in_atlas for study in CATALOGUE.values()) == 15
 
 
 @pytest.mark.parametrize("row", CATALOGUE.values(), ids=CATALOGUE)

@@ -17,7 +17,7 @@ from complementarity.classes import ROUNDING
 from complementarity.errors import InputError
 from complementarity.fitting import fit_classifier, fit_rule
 from complementarity.forecasts import is_missing
-from complementarity.rules.fitted import FittedRule
+from complementarity.rules.rule import Rule
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -222,7 +222,7 @@ class ComplementarityClassifier(ClassifierMixin, _FromColumns):
         inputs = self._training(X, y, groups)
         if self.human is None and inputs["human"].ndim == 1 and _are_spread(inputs, len(classes)):
             inputs = self._training(X, y, groups, people=len(classes))
-        self.rule_: FittedRule
+        self.rule_: Rule
         if len(classes) == 2 and _are_chances(inputs):
             inputs["truth"] = (y == classes[1]).astype(float)
             self.rule_ = fit_rule(**inputs, alpha=self.alpha, loss=self.loss, current=self.current)

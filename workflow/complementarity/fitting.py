@@ -1,13 +1,15 @@
 """`fit_rule`, `fit_decision` and `fit_classifier`: a caller's arrays in, a rule out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from complementarity.adaptive.rule import ADAPTIVE, AdaptiveRule, adapt
 from complementarity.arguments import Ais, are_several, column_rows
 from complementarity.arrays import column_names, finite
 from complementarity.classes import Label, checked_classes, classes_of, cost_matrix, positions
@@ -39,7 +41,9 @@ def fit_rule(
     quantile: float | Sequence[float] | None = None,
     weight: ArrayLike | None = None,
     cut: float | None = None,
-) -> FittedRule:
+    allowance: float = 0.02,
+    stake: float = 1.0,
+) -> FittedRule | AdaptiveRule:
     """Learn from past forecasts how to combine people's and an AI's, safely.
 
     The default rule makes two promises, each of which fails with a chance of at most `alpha`: its expected
@@ -70,6 +74,9 @@ def fit_rule(
         weight: Each row's sampling weight, such as 10 for a kind of case of which a tenth was kept.
         cut: Where people rate a yes/no outcome, the rating from which they call it yes. Without it, today's
             forecast is the rating recalibrated.
+        allowance: With method "adaptive", the rule learns from each later outcome over `time`. Whatever
+            happens, its total loss stays within this share of today's, plus the stake.
+        stake: How many average periods of today's loss that rule may lose beside the allowance.
 
     Returns:
         A rule with `predict`, `recommendation`, `ai_weight` and `reason`.
@@ -91,7 +98,17 @@ def fit_rule(
     else:
         table, as_columns = _with_numbers(truth, human, ai, labels)
         table = table.as_quantile(levels[0]) if levels else table
-    return fit_table(table, method, alpha, shrinkage, loss, current, cut=cut, as_columns=as_columns)
+    fit = partial(
+        fit_table,
+        table,
+        alpha=alpha,
+        shrinkage=shrinkage,
+        loss=loss,
+        current=current,
+        cut=cut,
+        as_columns=as_columns,
+    )
+    return _by(method, fit, table, allowance, stake)
 
 
 def fit_decision(
@@ -115,7 +132,9 @@ def fit_decision(
     at_most: bool = False,
     weight: ArrayLike | None = None,
     cut: float | None = None,
-) -> FittedRule:
+    allowance: float = 0.02,
+    stake: float = 1.0,
+) -> FittedRule | AdaptiveRule:
     """Learn when to act, if acting costs `cost` and pays 1 on success (Byun and Wilder, equation 3).
 
     The default policy makes two promises, each of which fails with a chance of at most `alpha`: its expected
@@ -147,6 +166,8 @@ def fit_decision(
         at_most: A quantity is a success when it stays at or under the threshold.
         weight: Each row's sampling weight.
         cut: Where people rate a yes/no outcome, the rating from which they act today.
+        allowance: For method "adaptive", as in `fit_rule`.
+        stake: Likewise.
 
     Returns:
         A policy with `decide`, `decide_alone`, `success_bounds` and `reason`.
@@ -160,9 +181,16 @@ def fit_decision(
     table, as_columns = _with_numbers(truth, human, ai, labels | {"segment": segment, "weight": weight})
     forecast = outcome_of(table, current=name_of_current(table, current), cut=cut)
     decision = decision_on(table, forecast, cost, threshold, at_most, min_sensitivity)
-    return fit_table(
-        table, method, alpha, shrinkage, current=current, outcome=decision, as_columns=as_columns
+    fit = partial(
+        fit_table,
+        table,
+        alpha=alpha,
+        shrinkage=shrinkage,
+        current=current,
+        outcome=decision,
+        as_columns=as_columns,
     )
+    return _by(method, fit, table, allowance, stake)
 
 
 def fit_classifier(
@@ -184,7 +212,9 @@ def fit_classifier(
     ordinal: bool = False,
     costs: ArrayLike | None = None,
     weight: ArrayLike | None = None,
-) -> FittedRule:
+    allowance: float = 0.02,
+    stake: float = 1.0,
+) -> FittedRule | AdaptiveRule:
     """Learn from past cases how to combine people's and an AI's choices among classes, safely.
 
     The rule makes two promises, each of which fails with a chance of at most `alpha`: it is no worse than the
@@ -210,6 +240,8 @@ def fit_classifier(
         costs: The cost of each choice (a column) for each true class (a row). The rule is then a policy,
             certified in that cost, and `predict` gives its choices.
         weight: Each row's sampling weight.
+        allowance: For method "adaptive", as in `fit_rule`.
+        stake: Likewise.
 
     Returns:
         A rule with `predict`, `predict_proba`, `classes`, `recommendation`, `ai_weight` and `reason`.
@@ -241,9 +273,17 @@ def fit_classifier(
     table = replace(_with_columns(given, classes, ()), is_ordinal=ordinal)
     outcome: Any = replace(outcome_of(table, loss), names=tuple(classes))  # type: ignore[type-var]
     outcome = outcome if costs is None else Choice(outcome, cost_matrix(costs, classes))
-    return fit_table(
-        table, method, alpha, current=current, outcome=outcome, as_columns=are_several(ai, classes)
+    fit = partial(
+        fit_table, table, alpha=alpha, current=current, outcome=outcome, as_columns=are_several(ai, classes)
     )
+    return _by(method, fit, table, allowance, stake)
+
+
+def _by(
+    method: str, fit: Callable[[str], FittedRule], table: Forecasts, allowance: float, stake: float
+) -> FittedRule | AdaptiveRule:
+    """The adaptive rule starts from the certified one."""
+    return adapt(fit("certified"), table, allowance, stake) if method == ADAPTIVE else fit(method)
 
 
 def _levels(quantile: float | Sequence[float]) -> tuple[float, ...]:

@@ -47,11 +47,14 @@ def _facts(case: "_Situation") -> Iterator[Fact]:
     yield from case.certainty()
     yield from case.leaning()
     yield from case.next_steps()
+    if case.adapting:
+        yield from case.adapting.facts(case.settings)
 
 
 class _Situation:
     def __init__(self, found: Examination) -> None:
         self.settings, self.best, self.ais = found.settings, found.overall, found.findings
+        self.adapting, self.uses = found.adapting, found.recommended.forecasts.uses
         self.tested = self.best.record or Backtest()
         compared = self.tested.comparison
         self.loss = compared.measure if compared else self.best.rule.loss
@@ -85,6 +88,12 @@ class _Situation:
         """What the rule does, as an instruction."""
         if not self.is_changed:
             return f"Keep {self.today}, but change the decisions that rest on them"
+        if self.best.recommendation == "adapt":
+            added = [name for name in self.uses if name != self.best.rule.today.needs[0]]
+            other = self.other if self.settings.current == "ai" else printable("".join(added))
+            other = f"{len(added)} AIs" if added[1:] else other
+            change = f"combines {self.today} with {other}" if added else f"corrects {self.today}"
+            return f"Use the adaptive rule, which {change} as outcomes arrive"
         if self.best.recommendation == "recalibrate":
             others = "the AIs" if len(self.ais) > 1 else self.other
             return f"Recalibrate {self.today}" + f", and leave out {others}" * bool(self.ais)

@@ -10,6 +10,7 @@ from complementarity.auditing.answering import answer_of
 from complementarity.auditing.examining import examine
 from complementarity.auditing.report import Audit, Forecaster
 from complementarity.auditing.settings import Settings
+from complementarity.auditing.value_added import value_added
 from complementarity.display.formula import formula
 from complementarity.errors import InputError, option
 from complementarity.forecasts import GROUPING_ROLES, Forecasts
@@ -19,7 +20,7 @@ from complementarity.storage.origin import Origin
 from complementarity.storage.saved_rule import SavedRule
 from complementarity.tables.describing import Description, described
 from complementarity.tables.files import Source
-from complementarity.tables.layout import Layout, Names
+from complementarity.tables.layout import Layout, Names, listed
 from complementarity.tables.reading import Cell, Cells, read_table
 from complementarity.tables.schema import Range, Schema
 from complementarity.tables.sources import paths_of, title_of
@@ -35,7 +36,7 @@ def audit(
     *,
     alpha: float = 0.05,
     useful_share: float = 0.01,
-    method: str = "certified",
+    method: str = "auto",
     loss: str = "squared",
     current: str = "human",
     cost: float | None = None,
@@ -46,6 +47,8 @@ def audit(
     delta: float | None = None,
     gamma: float | None = None,
     scale: str = "covariance",
+    allowance: float = 0.02,
+    stake: float = 1.0,
     item: Names = None,
     time: Names = None,
     origin: str | None = None,
@@ -98,7 +101,8 @@ def audit(
         cluster: One or two columns, each of which groups rows that may depend on each other.
         alpha: The chance that the rule is worse than today's forecast, or uses an AI that adds nothing.
         useful_share: An AI that could not remove this share of the error is not used.
-        method: The kind of rule, as in `fit_rule`.
+        method: The kind of rule, as in `fit_rule`. "auto" is "certified" or, for a table with time in which
+            its backtest is clearly better, "adaptive".
         loss: "squared", "absolute" or, for yes/no outcomes, "log".
         current: The forecast in use today, "human" or "ai".
         cost: Adds decisions to act, which costs this much and pays 1 on success.
@@ -109,6 +113,8 @@ def audit(
         delta: For an AI with no outcomes yet, your belief that Cov(outcome, AI) is at least this.
         gamma: Your belief that Cov(recalibrated people, AI | outcome) is at most this.
         scale: What `delta` and `gamma` bound, "covariance" or "correlation".
+        allowance: The share of today's loss that the adaptive rule may lose, beside the stake.
+        stake: How many average periods of today's loss it may lose.
         outcomes: A table of outcomes, which is joined on the columns that it shares with `frame`.
         title: Of the report; by default, the file's name.
         progress: Is told of each step as it begins.
@@ -149,6 +155,8 @@ def audit(
         rule=rule,
         spreadsheet=formula(rule, cells),
         examples=found.examples,
+        adapting=found.adapting,
+        value_added=value_added(table, listed(schema.layout.steps), rule.rule.outcome),
         settings=found.settings,
         reading=described(reading, rule.ais or [rule.name]) if reading else Description(),
     )

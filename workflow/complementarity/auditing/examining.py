@@ -5,14 +5,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from complementarity.auditing.comparison import at_most_all
+from complementarity.adaptive.rule import ADAPTIVE
+from complementarity.arrays import Floats
+from complementarity.auditing.adapting import FIXED_RULE, Adapting, try_adapting
+from complementarity.auditing.comparison import BEST_GUESS, RULE, at_most_all
 from complementarity.auditing.decisions import changed_decisions, decision_record
 from complementarity.auditing.effort import IN_BRIEF, IN_FULL, Effort
 from complementarity.auditing.examples import Example, examples
 from complementarity.auditing.findings import NOT_ENOUGH_EVIDENCE, USE_IT, Finding
 from complementarity.auditing.holdout import held_out, sample
 from complementarity.auditing.judging import OWN_RULE, Judge, Judged
-from complementarity.auditing.record import REVIEW_ROWS, track_record
+from complementarity.auditing.record import REVIEW_ROWS, forecasts_to_compare, track_record
 from complementarity.auditing.scope import bases, outcomes_of
 from complementarity.auditing.settings import Settings
 from complementarity.forecasts import Forecasts
@@ -35,6 +38,7 @@ class Examination:
     examples: list[Example]
     recommended: RuleSet
     alone: dict[str, RuleSet]
+    adapting: Adapting | None
 
 
 def examine(
@@ -43,6 +47,7 @@ def examine(
     """`table` may have gaps. `ledger` counts the rows that were left out in reading it."""
     believed, skipped = bases(table, settings)
     table = table.using([name for name in table.ai if name not in skipped])
+    asked, settings = settings, replace(settings, method=settings.fixed_method)
     judge = Judge(settings, *outcomes_of(table, settings, continuous))
     if isinstance(judge.decision, Decision):
         settings = replace(settings, threshold=judge.decision.threshold)
@@ -56,7 +61,9 @@ def examine(
     def finding_of(name: str) -> Finding:
         left_out = ledger.copy()
         rows = rows_of([name], left_out)
-        return _finding(name, rows, IN_BRIEF.sample(rows), alone[name], left_out, each, IN_BRIEF)
+        tried = IN_BRIEF.sample(rows)
+        forecasts = forecasts_to_compare(tried, alone[name], each, IN_BRIEF)
+        return _finding(name, rows, tried, forecasts, alone[name], left_out, each, IN_BRIEF)
 
     progress("Testing on held-out rows")
     left_out = ledger.copy()
@@ -65,9 +72,15 @@ def examine(
     if is_one_procedure:  # the choice among the AIs is refitted too
         tried = table.using([*leading, *(name for name in best.rule.ais if name not in leading)])
         tried = tried.take(table.using(leading).complete_rows())
-    overall = _finding(
-        "".join(leading), rows, tried, best, left_out, judge if is_one_procedure else each, IN_FULL
-    )
+    refitting = judge if is_one_procedure else each
+    forecasts = forecasts_to_compare(tried, best, refitting, IN_FULL)
+    adapting = try_adapting(table, tried, IN_FULL.splits(tried), forecasts, best.rule, asked)
+    scored = best
+    if adapting and adapting.rule:
+        forecasts.pop(BEST_GUESS, None)  # it shows what waiting costs, and there is no waiting
+        forecasts |= {FIXED_RULE: forecasts[RULE], RULE: adapting.held_out}
+        scored = replace(best, rule=adapting.findings_for(best.rule))
+    overall = _finding("".join(leading), rows, tried, forecasts, scored, left_out, refitting, IN_FULL)
     findings = for_each(finding_of, list(alone)[1:], len(table))
     for name in leading:
         findings = {name: _own_finding(overall, alone[name], settings)} | findings
@@ -81,9 +94,16 @@ def examine(
         )
 
     sets = for_each(lambda name: rule_set(alone[name], rows_of([name])), alone, len(table))
-    shown = examples(best.rule, sample(tried, REVIEW_ROWS))
+    shown, recommended = examples(best.rule, sample(tried, REVIEW_ROWS)), rule_set(best, tried)
+    if adapting and adapting.rule:
+        settings, shown, recommended = (
+            replace(settings, method=ADAPTIVE),
+            [],
+            replace(recommended, forecasts=adapting.rule),
+        )
+        overall, findings = adapting.restated(overall, findings)
     return Examination(
-        settings, overall, list(findings.values()), skipped, shown, rule_set(best, tried), sets
+        settings, overall, list(findings.values()), skipped, shown, recommended, sets, adapting
     )
 
 
@@ -91,6 +111,7 @@ def _finding(
     name: str,
     rows: Forecasts,
     tried: Forecasts,
+    forecasts: dict[str, Floats],
     judged: Judged,
     left_out: Ledger,
     judge: Judge,
@@ -103,7 +124,7 @@ def _finding(
     if has_record and judged.policy and isinstance(judge.decision, Decision):
         acts = held_out(tried, effort.splits(tried), partial(judge.refit_policy, judged.policy))
     if has_record:
-        record = track_record(rows, tried, acts, judged, judge, effort)
+        record = track_record(rows, tried, forecasts, acts, judged, judge, effort)
     if judged.policy and isinstance(judge.decision, Decision):
         tested = decision_record(tried, acts, judged.policy)
         decisions = changed_decisions(tried if effort is IN_FULL else rows, judged.policy, tested)
@@ -121,8 +142,9 @@ def _finding(
 def _own_finding(overall: Finding, judged: Judged, settings: Settings) -> Finding:
     """The best AI's. It shares the refits of the recommended rule."""
     record = overall.record
-    if record and record.comparison and OWN_RULE in record.comparison.scores[record.comparison.loss]:
-        record = record.about(OWN_RULE, judged.rule)
+    scored = record.comparison.scores[record.comparison.loss] if record and record.comparison else {}
+    if record and (own := [name for name in (OWN_RULE, FIXED_RULE) if name in scored]):
+        record = record.about(own[0], judged.rule)
     return replace(overall, **_of_rule(overall.name, judged, settings), record=record)
 
 

@@ -44,6 +44,8 @@ DRAWS = 1000  # of the bootstrap for the correlations
 def forecasts_to_compare(table: Forecasts, judged: Judged, judge: Judge, effort: Effort) -> dict[str, Floats]:
     """The people and the first AI as they are, and every fitted forecast on rows that it did not see."""
     rule, inputs, current = judged.rule, Inputs(table.inputs, table.labels), judge.settings.current
+    if rule.method == "beliefs":  # which have no record
+        return {}
     taken = {
         side: judge.outcome.as_it_is(name) for side, name in zip(("human", "ai"), table.inputs, strict=False)
     }
@@ -88,14 +90,14 @@ def _base_rate(train: Forecasts, test: Forecasts, judge: Judge) -> Floats:
 def track_record(
     table: Forecasts,
     tried: Forecasts,
+    forecasts: Mapping[str, Floats],
     acts: Mapping[str, Floats],
     judged: Judged,
     judge: Judge,
     effort: Effort,
 ) -> TrackRecord:
-    """`table` has the first AI, if any. `tried` has its rows or a sample, and `acts` a policy's on those."""
+    """`table` has the first AI, if any. `forecasts` and a policy's `acts` are held out, for `tried`."""
     current, outcome = judge.settings.current, judge.outcome
-    forecasts = forecasts_to_compare(tried, judged, judge, effort)
     measured = scored = Scored.of(tried, forecasts, current, outcome)
     if choice := choice_to_measure(tried, judged.rule, judged.policy):
         chosen = as_choices(forecasts, choice)

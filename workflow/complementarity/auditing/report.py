@@ -8,11 +8,13 @@ from typing import Any
 
 import pandas as pd
 
+from complementarity.auditing.adapting import Adapting
 from complementarity.auditing.answer import Answer
 from complementarity.auditing.backtest import Backtest
 from complementarity.auditing.examples import Example
 from complementarity.auditing.findings import Finding
 from complementarity.auditing.settings import Settings
+from complementarity.auditing.value_added import ValueAdded
 from complementarity.display.formula import Formula
 from complementarity.display.rendering import plain, render
 from complementarity.errors import InputError
@@ -59,7 +61,9 @@ class Audit:
         rule: The recommended rule, to apply or save.
         spreadsheet: That rule as a formula.
         examples: What it gives for a few typical forecasts.
-        settings: What was asked.
+        adapting: How the adaptive rule did beside the fixed one, and its cap if it is chosen.
+        value_added: What each of the `steps` adds.
+        settings: What was asked, with the method that was chosen.
         reading: What each column was taken for, and the rows that were left out.
     """
 
@@ -71,6 +75,8 @@ class Audit:
     rule: SavedRule
     spreadsheet: Formula
     examples: list[Example]
+    adapting: Adapting | None
+    value_added: ValueAdded | None
     settings: Settings
     reading: Description
 
@@ -79,7 +85,7 @@ class Audit:
 
     @property
     def recommendation(self) -> Recommendation:
-        """One of "no change", "recalibrate", "AI alone" and "combine"."""
+        """One of "no change", "recalibrate", "AI alone", "combine" and "adapt"."""
         return self.rule.recommendation
 
     @property
@@ -90,7 +96,7 @@ class Audit:
     @property
     def together(self) -> Together | None:
         """If the rule joins several AIs, their weights and its backtest."""
-        weights = self.overall.rule.weights
+        weights = {} if self.rule.learns else self.overall.rule.weights
         parts = {each.name: getattr(self.backtest, each.name) for each in fields(Backtest)}
         return Together(**parts, ai_weights=weights) if len(weights) > 1 else None
 
@@ -132,6 +138,8 @@ class Audit:
             "gain_share": plain(comparison and comparison.gain),
             **plain(self.spreadsheet),
             "examples": plain(self.examples),
+            "adapting": plain(self.adapting),
+            "value_added": plain(self.value_added),
             "settings": plain(self.settings),
             "layout": plain(self.layout),
             "unused": self.unused,

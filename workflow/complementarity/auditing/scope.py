@@ -17,9 +17,12 @@ def bases(table: Forecasts, settings: Settings) -> tuple[list[str], dict[str, st
 
     Beliefs stand in for a missing track record. If every AI has one, the user must mean them for all.
     """
-    if settings.has_beliefs or settings.method not in PROCEDURES:
+    if settings.has_beliefs or settings.fixed_method not in PROCEDURES:
         check_suits_a_line(
-            table, "beliefs" if settings.has_beliefs else settings.method, settings.loss, settings.current
+            table,
+            "beliefs" if settings.has_beliefs else settings.fixed_method,
+            settings.loss,
+            settings.current,
         )
     if not table.ai and not table.complete_rows(gaps_alone := Ledger()).any():
         raise InputError(

@@ -2,10 +2,13 @@
 
 from dataclasses import dataclass
 
+from complementarity.adaptive.rule import ADAPTIVE, check_cap
 from complementarity.errors import InputError, check_alpha, option
 from complementarity.methods import METHODS, PROCEDURES
 from complementarity.outcomes.settling import LOSSES
 from complementarity.paper.beliefs import check_beliefs
+
+AUTO = "auto"  # the certified rule or, where its backtest is clearly better, the adaptive one
 
 
 @dataclass(frozen=True)
@@ -14,7 +17,7 @@ class Settings:
 
     alpha: float = 0.05
     useful_share: float = 0.01
-    method: str = "certified"
+    method: str = AUTO
     loss: str = "squared"
     current: str = "human"
     cost: float | None = None
@@ -25,12 +28,19 @@ class Settings:
     scale: str = "covariance"
     at_most: bool = False
     cut: float | None = None
+    allowance: float = 0.02
+    stake: float = 1.0
 
     def __post_init__(self) -> None:
-        for name, choices in {"method": METHODS, "loss": LOSSES, "current": ("human", "ai")}.items():
+        for name, choices in {
+            "method": (AUTO, ADAPTIVE, *METHODS),
+            "loss": LOSSES,
+            "current": ("human", "ai"),
+        }.items():
             if (value := getattr(self, name)) not in choices:
                 raise InputError(f"{option(name)} is one of {', '.join(choices)}, not {value!r}.")
         check_alpha(self.alpha)
+        check_cap(self.allowance, self.stake)
         if not 0 <= self.useful_share < 1:
             raise InputError(
                 f"{option('useful_share')} lies between 0 and 1, such as 0.01, not {self.useful_share}."
@@ -38,13 +48,15 @@ class Settings:
         for name in ("threshold", "min_sensitivity", "at_most"):
             if getattr(self, name) is not getattr(Settings, name) and self.cost is None:
                 raise InputError(f"{option(name)} is for decisions, which need a {option('cost')} too.")
-        if self.min_sensitivity is not None and (self.has_beliefs or self.method not in PROCEDURES):
+        if self.min_sensitivity is not None and (self.has_beliefs or self.fixed_method not in PROCEDURES):
             raise InputError(
                 f"{option('min_sensitivity')} needs outcomes, and the default {option('method')}."
             )
         if self.has_beliefs:
+            if self.method == ADAPTIVE:
+                raise InputError(f"{option('method', ADAPTIVE)} learns from outcomes, and takes no beliefs.")
             check_beliefs(self.delta, self.gamma, self.scale)
-        if (self.has_beliefs or self.method not in PROCEDURES) and (self.loss, self.current) != (
+        if (self.has_beliefs or self.fixed_method not in PROCEDURES) and (self.loss, self.current) != (
             "squared",
             "human",
         ):
@@ -53,6 +65,11 @@ class Settings:
                 f"{subject} is about the people's squared error. "
                 f"Leave out {option('loss')} and {option('current')}."
             )
+
+    @property
+    def fixed_method(self) -> str:
+        """How the fixed rule is fitted. The adaptive rule falls back on a certified one."""
+        return "certified" if self.method in (AUTO, ADAPTIVE) else self.method
 
     @property
     def has_beliefs(self) -> bool:

@@ -30,8 +30,10 @@ def audit(
     alpha: Annotated[float, fitting("A", "The chance of harm, across all the AIs.")] = 0.05,
     useful_share: Annotated[float, fitting("S", "The least share of the error worth removing.")] = 0.01,
     method: Annotated[
-        str, fitting("NAME", "certified, best_guess, linear, ols, paper or human.")
-    ] = "certified",
+        str, fitting("NAME", "auto, certified, adaptive, best_guess, linear, ols, paper or human.")
+    ] = "auto",
+    allowance: Annotated[float, fitting("S", "The share of today's error that adaptive may lose.")] = 0.02,
+    stake: Annotated[float, fitting("N", "How many periods' error it may lose beside that.")] = 1.0,
     delta: Annotated[
         float | None, fitting("D", "For an AI with no outcomes yet: you believe that Cov(outcome, AI) >= D.")
     ] = None,

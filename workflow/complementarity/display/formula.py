@@ -37,6 +37,8 @@ class Formula:
 def formula(saved: SavedRule, cells: Cells, ai: str | None = None) -> Formula:
     """For the recommended rule, or for the rule of one AI."""
     rule = (saved.recommended if ai is None else saved.alone[ai]).forecasts
+    if rule.recommendation == "adapt":
+        return Formula(None, {}, "It changes with every outcome.", None)
     if not cells.plain or rule.classes or saved.schema.levels:
         return Formula(None, {}, "A forecast here is not one number in one cell.", None)
     ais = [name for name in saved.alone if name in rule.uses] or [*filter(None, [ai or saved.name])]

@@ -24,6 +24,7 @@ FORECASTS = {
     "base_rate": "Base rate",
     "best_single_rule": "The rule with one AI",
     "best_guess": "Best guess, with no promise",
+    "fixed_rule": "The fixed rule",
     "assisted": "People who saw the AI",
     "rule": "The rule",
 }

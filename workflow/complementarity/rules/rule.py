@@ -15,7 +15,7 @@ from complementarity.forecasts import PEOPLE, Forecasts, is_missing
 from complementarity.models.expressions import Expression, Inputs
 from complementarity.outcomes.outcome import Outcome
 
-Recommendation: TypeAlias = Literal["no change", "recalibrate", "AI alone", "combine"]
+Recommendation: TypeAlias = Literal["no change", "recalibrate", "AI alone", "combine", "adapt"]
 
 
 @dataclass(frozen=True)

@@ -43,6 +43,11 @@ class Applicable(Protocol):
     @property
     def recommendation(self) -> str: ...
 
+    @property
+    def learns(self) -> bool: ...
+
+    def notes(self, table: Forecasts) -> list[str]: ...
+
     def using(self, name: str) -> Self:
         """The rule for one AI."""
 
@@ -85,7 +90,7 @@ def combine(
     sheet = read_sheet(source, saved.schema.changed(changes), outcomes)
     # Rows that do not name their AI are those of the one that is meant, if that is clear.
     ais = list(saved.alone) if saved.schema.layout.has_ai_by_row and not ai else saved.ais
-    learns = getattr(saved, "learns", False)
+    learns = saved.learns
     options: dict[str, Any] = {
         "issued": "combined" if learns else None,
         "need_human": review is None,
@@ -93,7 +98,7 @@ def combine(
     }
     reading = read_new_rows(sheet, saved.schema, ais, learns, outcomes=outcomes, **options)
     named = reading.arranged.named
-    if named is None:
+    if named is None or learns:
         results = _columns(saved, reading)
         notes = [_summary(saved)]
     else:
@@ -116,7 +121,7 @@ def combine(
     notes += ["This rule does not learn, so the outcomes were not used."] * (
         outcomes is not None and not learns
     )
-    notes += reading.notes + getattr(saved, "notes", lambda table: [])(reading.forecasts)
+    notes += reading.notes + saved.notes(reading.forecasts)
     notes += _counts(saved, reading, results.iloc[:, 0].notna().to_numpy()) + _about_labels(saved, reading)
     added = _on_sheet(results, reading, sheet, learns)
     return Combined(sheet, added, reading.layout.decimal or "point", notes)

@@ -9,8 +9,14 @@ from dataclasses import MISSING, dataclass, fields
 from functools import cache
 from typing import Any
 
+import numpy as np
 from pydantic import ConfigDict, TypeAdapter
 
+from complementarity.adaptive.account import Cap
+from complementarity.adaptive.adaptation import Adaptation
+from complementarity.adaptive.memory import Averages, Memory
+from complementarity.adaptive.rule import AdaptiveRule
+from complementarity.adaptive.schedule import Calendar
 from complementarity.models import column_expressions as columns
 from complementarity.models import expressions
 from complementarity.outcomes.classes import Choice, Classes
@@ -48,6 +54,13 @@ SCHEMA: dict[str, tuple[type, str]] = {
     "rule": (Rule, "outcome cases today ais weights method reason"),
     "case": (Case, "needs expression"),
     "triage": (Triage, "ai outcome recalibrated levels factors by_label"),
+    # The adaptive rule, and what it learnt in the audit
+    "adaptive rule": (AdaptiveRule, "outcome cases today ais weights method reason adaptation"),
+    "adaptation": (Adaptation, "cap calendar inputs role series leads memory"),
+    "cap": (Cap, "allowance stake"),
+    "calendar": (Calendar, "end end_name gap stride extra_lead longest_lead season questions"),
+    "memory": (Memory, "cells seasons pooled sums regrets pooled_regrets"),
+    "averages": (Averages, "periods values"),
     # Outcomes
     "quantity": (Quantity, "never_negative"),
     "median": (Median, "never_negative"),
@@ -99,12 +112,15 @@ def encoded(value: Any) -> Any:
         return {name: encoded(each) for name, each in value.items()}
     if isinstance(value, list | tuple):
         return [encoded(each) for each in value]
+    if isinstance(value, np.ndarray):
+        return {"type": "array", "shape": value.shape, "values": value.ravel().tolist()}
     if (name := next((_TYPES[kind] for kind in type(value).__mro__ if kind in _TYPES), None)) is None:
         return value
     kind, keys = SCHEMA[name]
     stored = {key: getattr(value, key) for key in keys.split()}
     defaults = _defaults(kind)
-    return {"type": name} | {key: encoded(each) for key, each in stored.items() if each != defaults[key]}
+    kept = [key for key in stored if defaults[key] is MISSING or stored[key] != defaults[key]]
+    return {"type": name} | {key: encoded(stored[key]) for key in kept}
 
 
 def decoded(content: Any) -> Any:
@@ -113,6 +129,8 @@ def decoded(content: Any) -> Any:
         return [decoded(each) for each in content]
     if not isinstance(content, dict):
         return content
+    if content.get("type") == "array":
+        return np.asarray_chkfinite(content["values"], float).reshape(content["shape"])
     values = {key: decoded(each) for key, each in content.items()}
     if not isinstance(name := values.get("type"), str):  # a mapping by label or name never holds bare text
         return values

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from complementarity.adaptive.rule import AdaptiveRule
 from complementarity.arguments import Ais, are_several
 from complementarity.arrays import Floats, Integers
 from complementarity.errors import InputError, option
@@ -58,6 +59,11 @@ class SavedRule:
         return self.rule.recommendation
 
     @property
+    def learns(self) -> bool:
+        """Whether the rule in force is the adaptive one, which takes the outcomes so far."""
+        return isinstance(self.rule, AdaptiveRule)
+
+    @property
     def name(self) -> str:
         """Of the best AI; empty if there was none."""
         return next(iter(self.alone), "")
@@ -65,7 +71,7 @@ class SavedRule:
     @property
     def ai_weight(self) -> float:
         """Of the best AI, in its own rule."""
-        return self.alone[self.name].forecasts.weights.get(self.name, 0.0) if self.alone else 0.0
+        return self.using(self.name).rule.weights.get(self.name, 0.0) if self.alone else 0.0
 
     @property
     def ais(self) -> list[str]:
@@ -74,8 +80,10 @@ class SavedRule:
         return [name for name in self.alone if name in used]
 
     def using(self, name: str) -> "SavedRule":
-        """The rule for this AI by itself."""
+        """The rule for this AI by itself. Where there are several, each one's own is a fixed rule."""
         name = only(find(name, list(self.alone), "ai", "audited AI"))
+        if self.learns and len(self.alone) == 1:
+            return self
         return replace(self, recommended=self.alone[name], alone={name: self.alone[name]} | self.alone)
 
     def forecast(self, table: Forecasts) -> Floats:
@@ -106,6 +114,10 @@ class SavedRule:
             actions = self.policy.forecast(table)
             added["decision"] = self.policy.labels(actions) if classes else actions
         return added
+
+    def notes(self, table: Forecasts) -> list[str]:
+        """What a user should know of how these rows were forecast."""
+        return self.rule.notes(table) if isinstance(self.rule, AdaptiveRule) else []
 
     def predict(self, human: ArrayLike, ai: Ais | None = None, **labels: ArrayLike | None) -> NDArray[Any]:
         """Combine new forecasts. For classes, give each row's label.
@@ -148,9 +160,9 @@ class SavedRule:
         """The rules for a caller who gives these forecasts."""
         is_number = not self.rule.classes and len(self.schema.levels) < 2
         are_columns = are_several(ai, self.rule.classes) or (is_number and np.ndim(ai) > np.ndim(human))
-        if self.alone and not are_columns:
+        if self.alone and not are_columns and not (self.learns and len(self.ais) < 2):
             return self.alone[self.name]
-        ais = tuple(self.ais)
+        ais = tuple(self.ais or self.rule.ais[:1] * self.learns)
         return RuleSet(replace(self.rule, ais=ais), self.policy and replace(self.policy, ais=ais))
 
     def apply(self, frame: pd.DataFrame | ArrowTable, **options: Any) -> pd.DataFrame:

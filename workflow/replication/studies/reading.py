@@ -35,3 +35,7 @@ def drop(rows: pd.DataFrame, file: Path, ledger: Ledger, reasons: Mapping[str, A
 def renumbered(people: pd.Series) -> pd.Series:
     """A source's ids of people may identify them elsewhere, so they are not kept."""
     return pd.Series(pd.factorize(people)[0] + 1, index=people.index).map("person_{}".format)
+
+
+def is_in(rows: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> pd.Series:
+    return pd.Series(rows.set_index(key).index.isin(others.set_index(key).index), index=rows.index)

@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from complementarity.ledger import Ledger
-from replication.studies.reading import Files, drop, renumbered
+from replication.studies.reading import Files, drop, is_in, renumbered
 
 WEEK = ["series", "target_end_date"]
 FORECAST = [*WEEK, "forecast_date"]
@@ -45,7 +45,3 @@ def medians(file: Path, ledger: Ledger) -> pd.DataFrame:
 
 def with_series(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(series=rows.target_type.str.lower())
-
-
-def is_in(rows: pd.DataFrame, others: pd.DataFrame, key: list[str]) -> pd.Series:
-    return pd.Series(rows.set_index(key).index.isin(others.set_index(key).index), index=rows.index)

@@ -1,0 +1,1 @@
+"""The adaptive rule: `learner.py` proposes forecasts, and `account.py` holds them to the cap."""

@@ -1,0 +1,154 @@
+"""What the adaptive rule learnt in its audit, and the replay of later periods from there."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from complementarity.adaptive.account import Account, Cap, row_weights
+from complementarity.adaptive.learner import Learner, Proposal, Rows
+from complementarity.adaptive.memory import Memory
+from complementarity.adaptive.schedule import Calendar, Schedule
+from complementarity.arrays import Booleans, Floats, Integers
+from complementarity.forecasts import Forecasts, is_missing
+from complementarity.models.expressions import label_texts
+from complementarity.outcomes.outcome import Outcome
+from complementarity.rules.rule import Case, Rule
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """What each row of a table gets. All but `schedule` mark rows.
+
+    Attributes:
+        is_counted: It comes after the audit and has today's forecast, so the account counts it.
+        is_issued: It keeps the forecast that it was given.
+        is_missed: It keeps today's: it was given none, and its time has passed.
+        is_stale: It gets the fixed rule's forecast. Any other row gets the adaptive rule's.
+        schedule: Of the counted rows, if there are any.
+    """
+
+    is_counted: Booleans
+    is_issued: Booleans
+    is_missed: Booleans
+    is_stale: Booleans
+    schedule: Schedule | None
+
+
+@dataclass(frozen=True, eq=False)
+class Adaptation:
+    """Only a copy ever learns, so the same rows always give the same forecasts.
+
+    Attributes:
+        inputs: Each input as a forecast of the outcome's basis, today's first.
+        role: The label whose members count as series, if there is one.
+        series: Their names, in the order of `memory`. Likewise `leads`.
+    """
+
+    cap: Cap
+    calendar: Calendar
+    inputs: tuple[Case, ...]
+    role: str
+    series: tuple[str, ...]
+    leads: tuple[int, ...]
+    memory: Memory
+
+    def having_seen(self, rule: Rule, history: Forecasts) -> "Adaptation":
+        """After learning from these rows, period by period."""
+        schedule = self.calendar.schedule(history)
+        learnt, rows = self._with_room(rule, history, schedule)
+        for _ in learnt._walk(rule.outcome, rows, schedule, history.truth):
+            pass
+        return learnt
+
+    def plan(self, rule: Rule, table: Forecasts) -> Plan:
+        none = np.zeros(len(table), dtype=bool)
+        is_issued, is_counted = none if table.issued is None else ~is_missing(table.issued), none
+        if time := table.labels.get("time"):
+            is_later = (time.codes >= 0) & (self.calendar.periods(time) > 0)
+            is_counted = is_later & np.isfinite(_sums(rule.current_forecast(table)))
+        is_missed, is_stale = none.copy(), ~is_issued
+        if not is_counted.any():
+            return Plan(is_counted, is_issued, is_missed, is_stale, None)
+        schedule = self.calendar.schedule(table if is_counted.all() else table.take(is_counted))
+        issued, resolved = is_issued[is_counted], ~np.isnan(table.truth[is_counted])
+        # No forecast is given before the audit, or slipped in before others that have taken their reserves.
+        made, latest = np.maximum(schedule.made, 0), schedule.made[issued].max(initial=0)
+        is_missed[is_counted] = missed = ~issued & (made < latest) & (resolved | (schedule.known <= latest))
+        schedule = replace(schedule, made=np.where(issued | missed, made, np.maximum(made, latest)))
+        is_stale[is_counted] = schedule.is_stale(issued | resolved) & ~(issued | missed)
+        return Plan(is_counted, is_issued, is_missed, is_stale, schedule)
+
+    def replay(self, rule: Rule, table: Forecasts) -> Floats:
+        """Each row's forecast, from going through the periods since the audit. `rule` is the fixed one."""
+        plan, outcome = self.plan(rule, table), rule.outcome
+        forecasts = rule.current_forecast(table)
+        if plan.is_stale.any():
+            forecasts[plan.is_stale] = rule.forecast(table)[plan.is_stale]
+        if table.issued is not None:
+            forecasts[plan.is_issued] = table.issued[plan.is_issued]
+        if plan.schedule is None:
+            return forecasts
+        later = table if plan.is_counted.all() else table.take(plan.is_counted)
+        is_free = ~(plan.is_issued | plan.is_missed | plan.is_stale)[plan.is_counted]
+        settled, (grown, rows) = forecasts[plan.is_counted], self._with_room(rule, later, plan.schedule)
+        account = Account(self.cap, outcome, rule.current_forecast(later), rows.weight)
+        for resolved, new, change in grown._walk(outcome, rows, plan.schedule, later.truth):
+            account.settle(resolved, later.truth[resolved])
+            if len(others := new[~is_free[new]]):
+                account.give(others, settled[others])
+            if len(free := new[is_free[new]]):
+                wanted = outcome.basis.valid((rows.today[..., free] + change[..., is_free[new]]).T)
+                account.give(free, account.affordable(free, outcome.act(wanted), rows.lead[free]))
+        forecasts[plan.is_counted] = account.forecasts
+        return forecasts
+
+    def _walk(
+        self, outcome: Outcome, rows: Rows, schedule: Schedule, truth: Floats
+    ) -> Iterator[tuple[Integers, Integers, Floats]]:
+        """At each step, learn from the rows whose outcomes have come, and then propose for the new rows.
+
+        It yields both sets of rows and the changes proposed, and it changes `memory`.
+        """
+        learner, target = Learner(outcome.basis, self.memory), outcome.target(truth)
+        proposals = Proposal.room_for(rows)
+        for resolved, new in schedule.steps(np.argsort(rows.cell, kind="stable"), ~np.isnan(truth)):
+            if len(resolved):
+                learner.learn(rows.take(resolved), proposals.take(resolved), target[resolved])
+            if len(new):
+                proposals.put(new, learner.propose(rows.take(new)))
+            yield resolved, new, proposals.mixed[..., new]
+
+    def _with_room(self, rule: Rule, table: Forecasts, schedule: Schedule) -> tuple["Adaptation", Rows]:
+        """A copy that knows the table's series and leads, and the table as the learner sees it."""
+        labels = table.labels.get(self.role)
+        names = [*label_texts(labels), ""] if labels else [""]  # the last is for rows with no label
+        series, places = _extended(self.series, pd.Index(names))
+        leads, lead = _extended(self.leads, pd.Index(schedule.lead))
+        row_series = places[labels.codes] if labels else np.full(len(table), places[0])
+        cell, seasons = row_series * len(leads) + lead, self.calendar.seasons
+
+        start, *others = (rule.with_cases(case).forecast(table).T for case in self.inputs)
+        gaps = np.array([np.where(np.isfinite(_sums(each.T)), each - start, 0) for each in others])
+        rows = Rows(
+            np.ascontiguousarray(start),
+            gaps.reshape(len(others), *start.shape),
+            row_series,
+            cell,
+            cell * seasons + schedule.season,
+            schedule.lead,
+            row_weights(table),
+        )
+        memory = self.memory.with_room(len(series), len(leads), seasons)
+        return replace(self, series=series, leads=leads, memory=memory), rows
+
+
+def _extended(known: tuple, values: pd.Index) -> tuple[tuple, Integers]:
+    """The known names followed by the new ones, and each value's place among them."""
+    names = tuple(dict.fromkeys([*known, *values.unique().tolist()]))
+    return names, pd.Index(names).get_indexer(values)
+
+
+def _sums(forecasts: Floats) -> Floats:
+    return forecasts if forecasts.ndim == 1 else forecasts.sum(axis=1)

@@ -1,0 +1,181 @@
+"""The adaptive rule's backtest, and the choice between it and the fixed rule."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from complementarity.adaptive.account import Cap
+from complementarity.adaptive.rule import ADAPTIVE, AdaptiveRule, adapt, held_out_forecasts
+from complementarity.arrays import Floats
+from complementarity.auditing.answer import Fact
+from complementarity.auditing.comparison import RULE, Scored
+from complementarity.auditing.findings import USE_IT, Finding
+from complementarity.auditing.holdout import Split
+from complementarity.auditing.scope import peoples_record
+from complementarity.auditing.settings import AUTO, Settings
+from complementarity.display.rendering import MEASURES, figure
+from complementarity.errors import option
+from complementarity.forecasts import PEOPLE, Forecasts
+from complementarity.inference.intervals import Interval, ratio_interval
+from complementarity.rules.fitted import FittedRule
+from complementarity.rules.rule import Rule
+
+FIXED_RULE = "fixed_rule"  # among held-out forecasts, where the adaptive rule is the one in force
+WITHOUT_AI = "without_ai"
+ONE_STANDARD_ERROR = 0.16  # as the chance that a bound fails
+
+
+@dataclass(frozen=True)
+class Adapting:
+    """Gains are shares of today's loss on held-out periods, and None where there were too few of those.
+
+    Attributes:
+        gain: Of the adaptive rule.
+        fixed_gain: Of the fixed rule, on the same rows.
+        ai_gain: What the AIs add to the adaptive rule, as a share of its loss without them.
+        cap: The adaptive rule's promise, if it is chosen.
+    """
+
+    gain: Interval | None = None
+    fixed_gain: Interval | None = None
+    ai_gain: Interval | None = None
+    cap: Cap | None = None
+    rule: AdaptiveRule | None = field(default=None, repr=False)
+    held_out: Floats = field(default_factory=lambda: np.zeros(0), repr=False)
+
+    @property
+    def is_chosen(self) -> bool:
+        return self.rule is not None
+
+    def facts(self, settings: Settings) -> Iterator[Fact]:
+        if self.rule:
+            cap, loss = self.rule.cap, MEASURES.get(self.rule.loss, self.rule.loss)
+            periods = (
+                "one average period's" if settings.stake == 1 else f"{settings.stake:g} average periods'"
+            )
+            yield Fact(
+                "certainty",
+                "Its promise is a cap, and not a test: from now on, at every date and whatever happens, its "
+                f"total {loss} is at most today's plus {100 * cap.allowance:g}% and {figure(cap.stake)} "
+                f"({periods}).",
+            )
+            yield Fact(
+                "next",
+                f"Give `apply` every row after {self.rule.adaptation.calendar.end_name}, with the outcomes "
+                "so far and the column `combined` that it wrote. Without them, rows get the fixed rule's "
+                "forecasts.",
+            )
+            if settings.cost is not None:
+                yield Fact("certainty", "The decisions are the fixed rule's, and are not under the cap.")
+        elif (
+            self.gain
+            and self.fixed_gain
+            and self.gain.estimate - self.fixed_gain.estimate > settings.useful_share
+        ):
+            yield Fact(
+                "next",
+                "The adaptive rule, whose losses are capped, was ahead on held-out periods, but not clearly. "
+                f"To use it, audit with {option('method', ADAPTIVE)}.",
+            )
+
+    def findings_for(self, fixed: FittedRule) -> FittedRule:
+        """The fixed rule's findings, with what differs for the adaptive one."""
+        assert self.rule
+        return replace(fixed, method=ADAPTIVE, weights=self.rule.weights, reason="", changes_labels=True)
+
+    def restated(self, overall: Finding, findings: dict[str, Finding]) -> tuple[Finding, dict[str, Finding]]:
+        """Findings are of fixed rules, but the AI that this rule leans on most is of use if the AIs are."""
+        assert self.rule
+        record = overall.record and replace(overall.record, topics=[], review=None)
+        overall = replace(overall, recommendation="adapt", record=record)
+        weights, gain = self.rule.weights, self.ai_gain
+        if not (weights and gain):
+            return overall, findings
+        name = max(weights, key=weights.__getitem__)
+        used = replace(
+            findings[name],
+            verdict=USE_IT,
+            recommendation="adapt",
+            reason="",
+            ai_weight=weights[name],
+            expected_gain_share=gain.estimate,
+            gain_share_bounds=(gain.low, gain.high),
+            largest_gain_share=max(gain.high, findings[name].largest_gain_share),
+        )
+        return overall, findings | {name: used}
+
+
+def try_adapting(
+    table: Forecasts,
+    tried: Forecasts,
+    ways: list[Split],
+    forecasts: Mapping[str, Floats],
+    fixed: Rule,
+    settings: Settings,
+) -> Adapting | None:
+    """None if the settings or the table rule it out.
+
+    Args:
+        table: All the rows, with any gaps.
+        tried: The rows that `ways` split, and that `forecasts` are for. The fixed rule's are held out.
+    """
+    is_asked = settings.method == ADAPTIVE
+    is_open = settings.method == AUTO and settings.cost is None and not settings.has_beliefs
+    if not (is_asked or (is_open and len(table.labels.get("time", ())) > 1)):
+        return None
+    cap = settings.allowance, settings.stake
+    table = peoples_record(table) if settings.current == "human" else table.complete()
+    found = held_out_forecasts(fixed, tried, *_one_origin(ways, len(tried)), *cap)
+    both = {"today": forecasts[settings.current], FIXED_RULE: forecasts[RULE], RULE: found}
+    if not len(scored := Scored.of(tried, both, "today", fixed.outcome)):
+        if not is_asked:
+            return None
+        rule = adapt(fixed, table, *cap)
+        return Adapting(cap=rule.cap, rule=rule, held_out=found)
+    if not (is_asked or _is_ahead(scored, FIXED_RULE, settings)):
+        return Adapting(scored.gain(RULE), scored.gain(FIXED_RULE))
+
+    ai_gain, weights = None, {}
+    if table.ai and settings.current == "human":
+        alone = held_out_forecasts(fixed, tried.using([]), *_one_origin(ways, len(tried)), *cap)
+        scored = Scored.of(tried, both | {WITHOUT_AI: alone}, "today", fixed.outcome)
+        ai_gain = scored.gain(RULE, over=WITHOUT_AI)
+        if _is_ahead(scored, WITHOUT_AI, settings):
+            weights = _slopes(scored, list(table.ai))
+        elif not is_asked and fixed.uses == [PEOPLE]:  # neither rule is shown to need an AI
+            plain = Scored.of(tried, both | {RULE: alone}, "today", fixed.outcome)
+            if _is_ahead(plain, FIXED_RULE, settings):
+                table, found, scored = table.using([]), alone, plain
+    rule = replace(adapt(fixed, table, *cap), weights=weights)
+    return Adapting(scored.gain(RULE), scored.gain(FIXED_RULE), ai_gain, rule.cap, rule, found)
+
+
+def _one_origin(ways: list[Split], rows: int) -> tuple[np.ndarray, np.ndarray]:
+    """The first split's history, and all the rows that any split tests."""
+    none = np.zeros(rows, dtype=bool)
+    return ways[0].train if ways else none, np.logical_or.reduce([none, *(split.test for split in ways)])
+
+
+def _slopes(scored: Scored, ais: list[str]) -> dict[str, float]:
+    """How far the held-out forecasts moved from today's, on average, for each AI's difference from it."""
+    today, names = scored.forecasts["today"], [name for name in ais if name in scored.table.ai]
+    sides = [*(scored.table.ai[name] for name in names), scored.forecasts[RULE]]
+    scales = 1.0 if scored.scales is None else scored.scales
+    *gaps, moves = (np.nan_to_num((each - today).T / scales).ravel() for each in sides)
+    return (
+        dict(zip(names, np.linalg.lstsq(np.transpose(gaps), moves)[0].tolist(), strict=True)) if names else {}
+    )
+
+
+def _is_ahead(scored: Scored, other: str, settings: Settings) -> bool:
+    """Whether the adaptive rule beats `other` by the useful share, with a standard error to spare.
+
+    For that margin each period counts alike, or else one busy season would leave all else in doubt.
+    """
+    before, after, time = scored.losses(other), scored.losses(RULE), scored.table.labels["time"].codes
+    if scored.dependence.shortage or (before - after).sum() <= settings.useful_share * before.sum():
+        return False
+    sizes = np.maximum(np.bincount(time, before + after), np.finfo(float).tiny)[time]
+    lead = ratio_interval((before - after) / sizes, before / sizes, scored.dependence, ONE_STANDARD_ERROR)
+    return lead.low >= settings.useful_share
