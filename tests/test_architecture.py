@@ -19,7 +19,8 @@ LAYERS = {
         {"paper", "adaptive"},
         {"methods", "storage"},
         {"fitting", "display"},
-        {"auditing", "monitoring", "estimators"},
+        {"auditing", "estimators"},
+        {"monitoring"},
         {"cli"},
     ],
     "replication": [

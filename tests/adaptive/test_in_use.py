@@ -8,7 +8,7 @@ import pytest
 from panels import panel
 from scipy.signal import lfilter
 
-from complementarity import InputError, audit, fit_classifier, fit_decision, fit_rule, load_rule
+from complementarity import InputError, audit, fit_classifier, fit_decision, fit_rule, load_rule, monitor
 from complementarity.storage.applying import combine
 from complementarity.tables.writing import write_copy
 
@@ -86,6 +86,49 @@ def test_a_program_that_applies_only_next_weeks_rows_gets_the_fixed_rule_and_is_
     np.testing.assert_array_equal(
         result.rule.predict(rows.planner, rows.model), fixed.predict(rows.planner, rows.model)
     )
+
+
+def test_the_monitor_shows_the_account_of_the_issued_forecasts_and_each_series(result):
+    written = result.rule.apply(demand()[6 * 50 :])
+    written.loc[written.week == WEEKS[-1], "actual"] = np.nan
+    found = monitor(result.rule, written)
+    account, (series,) = found.observed.account, found.observed.breakdowns
+    today, rule = ((written[name] - written.actual).abs() for name in ("planner", "combined"))
+    expected = today.sum(), rule.sum(), 1.02 * today.sum() + result.rule.rule.cap.stake
+    last = account.history[-1]
+    assert (last.today, last.rule, last.cap) == pytest.approx(expected)
+    assert account.reserved == pytest.approx((written.combined - written.planner)[-6:].abs().sum())
+    assert (account.breach, account.issued) == (None, 120)
+    gains = 1 - rule.groupby(written.sku).sum() / today.groupby(written.sku).sum()
+    assert series.every.gain.tolist() == pytest.approx(gains.tolist())
+    assert all("The cap has held" in text for text in (repr(found), found.to_html()))
+    written.loc[written.week == WEEKS[55], "combined"] += 500
+    assert monitor(result.rule, written).to_dict()["account"]["breach"] == "2024-01-22"
+
+
+def as_sheet(kind):
+    table = panel(kind, 40, 6, 1)
+    sheet = pd.DataFrame({role: labels.values() for role, labels in table.labels.items()}).astype(int)
+    ends = (
+        [f"_{name}" for name in table.classes] or [f"_p{100 * level:.0f}" for level in table.levels] or [""]
+    )
+    for name, values in {"human": table.human, "model": table.only_ai}.items():
+        sheet[[name + end for end in ends]] = values.reshape(len(table), -1)
+    return sheet.assign(
+        truth=np.take(table.classes, table.truth.astype(int)) if table.classes else table.truth
+    )
+
+
+@pytest.mark.parametrize("kind", ["squared", "quantiles", "yes/no", "classes"])
+def test_every_kind_of_outcome_reads_back_what_it_issued(kind):
+    sheet = as_sheet(kind)
+    rule, future = audit(sheet.query("time < 20"), method="adaptive").rule, sheet.query("time >= 20")
+    whole = rule.apply(future)
+    again = rule.apply(pd.concat([whole.query("time < 30"), future.query("time >= 30")]))
+    pd.testing.assert_frame_equal(again.sort_index(), whole, atol=1e-4)
+    account = monitor(rule, whole).observed.account
+    assert (account.issued, account.breach) == (len(future), None)
+    assert account.history[-1].rule < 0.8 * account.history[-1].today
 
 
 def test_a_damaged_memory_is_refused(result, tmp_path):

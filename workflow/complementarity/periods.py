@@ -227,3 +227,10 @@ def _check_alike(found: dict[str, date | int | None], order: str | None) -> None
         and len({re.sub(r"[\W\d]", "", each.casefold()) for each in found if numbers_in(each)} - {""}) > 1
     ):
         raise _Unreadable(next(iter(found)), "and the other cells do not count one kind of period.")
+
+
+def on_a_line(periods: pd.Index) -> np.ndarray:
+    """Dates as days since 1970, and numbers as they are."""
+    if periods.dtype.kind == "M":
+        periods = (periods.tz_localize(None) - pd.Timestamp(0)) / pd.Timedelta(days=1)
+    return np.asarray(periods, float)

@@ -9,7 +9,7 @@ import pandas as pd
 from complementarity.arrays import Booleans, Floats, Integers
 from complementarity.errors import InputError, option
 from complementarity.forecasts import Forecasts, Labels
-from complementarity.periods import period_name
+from complementarity.periods import on_a_line, period_name
 
 MOST_STEPS = 3000  # in a history. One with more periods is learnt from several at a time.
 # A season's attribute of a date, how many there are, and the range of the days between periods that have it.
@@ -69,7 +69,7 @@ class Calendar:
         if len(time := table.labels.get("time", ())) < 2:
             raise InputError(f"The adaptive rule needs two periods or more. Name them with {option('time')}.")
         assert isinstance(time, Labels)
-        line, horizons = _on_a_line(time.names), _horizons(table)
+        line, horizons = on_a_line(time.names), _horizons(table)
         gap, given = float(np.quantile(np.diff(line), 0.9, method="lower")), horizons[~np.isnan(horizons)]
         extra = int(max(1 - given.min(initial=1), 0))
         seasons = [name for name, (_, low, high) in SEASONS.items() if low < gap < high]
@@ -90,7 +90,7 @@ class Calendar:
 
     def periods(self, time: Labels) -> Integers:
         """For each row, how many periods after the end it lies. A gap counts as many as fit in it."""
-        line, place = np.unique(np.append(_on_a_line(time.names), self.end), return_inverse=True)
+        line, place = np.unique(np.append(on_a_line(time.names), self.end), return_inverse=True)
         counts = np.append(0, np.maximum(np.round(np.diff(line) / self.gap), 1).cumsum()).astype(np.intp)
         return (counts[place[:-1]] - counts[place[-1]])[time.codes]
 
@@ -115,11 +115,6 @@ def _by_step(rows: Integers, steps: Integers) -> dict[int, Integers]:
     ordered = rows[np.argsort(steps[rows], kind="stable")]
     distinct, starts = np.unique(steps[ordered], return_index=True)
     return dict(zip(distinct.tolist(), np.split(ordered, starts[1:]), strict=False))
-
-
-def _on_a_line(names: pd.Index) -> Floats:
-    is_date = names.dtype.kind == "M"
-    return np.asarray((names - pd.Timestamp(0)) / pd.Timedelta(days=1) if is_date else names, float)
 
 
 def _horizons(table: Forecasts) -> Floats:

@@ -1,7 +1,7 @@
 """Where things go in the page's plots. The template draws them as SVG."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 
@@ -41,3 +41,14 @@ def path(across: Iterable[float], up: Iterable[float], x: Axis, y: Axis) -> str:
     return "M" + "L".join(
         f"{x(first):g} {100 - y.place(second):.1f}" for first, second in zip(across, up, strict=True)
     )
+
+
+def shares(axis: Axis) -> list[tuple[float, str, str]]:
+    """The height, kind and label of each line across a plot of shares."""
+    return [(tick, "grid" if tick else "zero", f"{100 * tick:g}%") for tick in axis.ticks]
+
+
+def labelled(places: Sequence[float], axis: Axis) -> list[tuple[int, str]]:
+    """Which places get a label, and its anchor: the ends, and the middle if a place lies near enough."""
+    middle = min(range(len(places)), key=lambda index: abs(axis(places[index]) - 50))
+    return [(0, "start"), *[(middle, "middle")] * (35 < axis(places[middle]) < 65), (len(places) - 1, "end")]

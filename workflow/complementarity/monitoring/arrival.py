@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from complementarity.arrays import Integers
+from complementarity.arrays import Floats, Integers
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import main_role
-from complementarity.periods import period_name
+from complementarity.periods import on_a_line, period_name
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +51,14 @@ class Arrival:
         if self.has_time:
             return period_name(self.table.labels["time"].names[period])
         return f"row {self._first_rows[period]}"
+
+    def place(self, period: int) -> float:
+        """Where a period lies on an even axis of time."""
+        return float(self._line[period] if self.has_time else period)
+
+    @cached_property
+    def _line(self) -> Floats:
+        return on_a_line(self.table.labels["time"].names)
 
     @cached_property
     def _first_rows(self) -> Integers:

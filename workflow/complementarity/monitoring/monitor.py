@@ -206,6 +206,7 @@ def _read(
         list(dict.fromkeys(filter(None, ais))),
         True,
         outcomes=outcomes,
+        issued="combined" if rule.learns else None,
         check_scale=False,
         need_human=True,
         **changes,

@@ -6,13 +6,18 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from complementarity.adaptive.rule import AdaptiveRule
 from complementarity.arrays import Booleans, Floats, Integers
+from complementarity.auditing.comparison import RULE, Scored
+from complementarity.auditing.groups import Breakdown, breakdown
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import longest_horizon
 from complementarity.ledger import Ledger
 from complementarity.monitoring.arrival import Arrival
 from complementarity.monitoring.sequential import Steps, detect_harm, evidence_of_gain
 from complementarity.monitoring.stakes import Stakes, stakes_of
+from complementarity.monitoring.statement import Statement, statement
+from complementarity.rules.rule import Rule
 from complementarity.storage.audited import rows_about, scales_by_row
 from complementarity.storage.habits import Drift
 from complementarity.storage.saved_rule import SavedRule
@@ -30,9 +35,10 @@ LARGEST_GAIN = 1e100  # so that squares stay finite
 
 @dataclass(frozen=True)
 class Look:
-    """The state after a period. Each evidence is the base-10 logarithm of an e-value."""
+    """The state after a period, at `place` in time. Each evidence is the base-10 logarithm of an e-value."""
 
     period: str
+    place: float
     gain_so_far: float
     evidence_of_harm: float
     evidence_of_help: float
@@ -72,6 +78,8 @@ class Observed:
     rows: int
     periods: int
     left_out: dict[str, int]
+    breakdowns: list[Breakdown]  # the forecasts' gain by series and by horizon
+    account: Statement | None  # of the adaptive rule
 
 
 def observe(rule: SavedRule, table: Forecasts, ledger: Ledger, alpha: float) -> Observed:
@@ -90,7 +98,10 @@ def observe(rule: SavedRule, table: Forecasts, ledger: Ledger, alpha: float) -> 
         {"forecasts": rule.rule, "decisions": rule.policy},
         rule.audited.usual_error if rule.audited else 0.0,
     )
-    stakes = {name: stakes_of(each, table, scales, usual_error) for name, each in rules.items() if each}
+    said = {name: each.forecast(table) for name, each in rules.items() if each}
+    stakes = {
+        name: stakes_of(each, table, said[name], scales, usual_error) for name, each in rules.items() if each
+    }
     counted = ledger.keep(
         {
             "no outcome yet": np.isnan(table.truth),
@@ -105,7 +116,19 @@ def observe(rule: SavedRule, table: Forecasts, ledger: Ledger, alpha: float) -> 
         int(counted.sum()),
         int(np.count_nonzero(np.bincount(arrival.period[counted]))) if arrival.has_time else 0,
         ledger.by_reason(),
+        _breakdowns(rule.rule, table.take(counted), said["forecasts"][counted]),
+        statement(rule.rule, table, said["forecasts"]) if isinstance(rule.rule, AdaptiveRule) else None,
     )
+
+
+def _breakdowns(rule: Rule, table: Forecasts, forecasts: Floats) -> list[Breakdown]:
+    today = rule.current_forecast(table)
+    roles = [role for role in ("series", "horizon") if len(table.labels.get(role, ())) > 1]
+    if not roles or np.array_equal(today, forecasts):
+        return []
+    rows = table.labels["series"].codes >= 0 if "series" in table.labels else np.ones(len(table), dtype=bool)
+    scored = Scored.of(table.take(rows), {"today": today[rows], RULE: forecasts[rows]}, "today", rule.outcome)
+    return [breakdown(scored, RULE, role) for role in roles]
 
 
 def _watch(stakes: Stakes, arrival: Arrival, overlap: int, alpha: float) -> Watch:
@@ -126,7 +149,9 @@ def _watch(stakes: Stakes, arrival: Arrival, overlap: int, alpha: float) -> Watc
     gains = np.cumsum(np.bincount(period[known], stakes.gain[known])) / (stakes.loss[known].sum() or np.inf)
     helps_by_then = helps[np.searchsorted(hopeful.last_period, wary.last_period, side="right")]
     history = [
-        Look(arrival.name(end), _shown(gains[end]), round(against, 3), round(in_favour, 3))
+        Look(
+            arrival.name(end), arrival.place(end), _shown(gains[end]), round(against, 3), round(in_favour, 3)
+        )
         for end, against, in_favour in zip(
             wary.last_period, harm.tolist(), helps_by_then.tolist(), strict=True
         )

@@ -28,10 +28,10 @@ class Stakes:
     is_bounded: bool
 
 
-def stakes_of(rule: Rule, table: Forecasts, scales: Floats, usual_error: float) -> Stakes:
+def stakes_of(rule: Rule, table: Forecasts, forecast: Floats, scales: Floats, usual_error: float) -> Stakes:
     """In the rule's own loss. An amount is in units of `scales`, in which today's errs by `usual_error`."""
     outcome, truth = rule.outcome, table.truth
-    today, forecast = rule.current_forecast(table), rule.forecast(table)
+    today = rule.current_forecast(table)
     if outcome.power:
         truth, today, forecast = ((each.T / scales).T for each in (truth, today, forecast))
         right, middle = outcome.point(forecast), outcome.point(today + forecast) / 2

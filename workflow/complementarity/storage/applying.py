@@ -129,7 +129,7 @@ def combine(
 
 def _summary(saved: Applicable) -> str:
     uses = f"It uses {quoted(saved.ais)}." if saved.ais else "It uses no AI."
-    return f"The rule is: {saved.recommendation}. {uses}"
+    return f"The rule is{' adaptive' if saved.learns else f': {saved.recommendation}'}. {uses}"
 
 
 def _columns(saved: Applicable, reading: Reading, entries: Booleans | None = None) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from complementarity.arrays import Booleans
 from complementarity.dates import MONTHS_IN, unit_of
 from complementarity.errors import InputError, Question, option
 from complementarity.forecasts import Labels
-from complementarity.periods import Calendar, joined_periods, periods_and_calendar
+from complementarity.periods import Calendar, joined_periods, on_a_line, periods_and_calendar
 from complementarity.tables.cells import as_text, first_rows, groups, is_gap, labels, spellings
 from complementarity.tables.layout import Layout, listed
 
@@ -84,7 +84,7 @@ def strays(time: Labels, resolved: Booleans) -> Booleans:
     """Marks the rows with an outcome whose date lies far from all others, as after a mistyped year."""
     counts = np.bincount(time.codes[resolved] + 1, minlength=len(time) + 1)[1:]
     used, astray = np.flatnonzero(counts), np.zeros(len(time) + 1, bool)
-    line = _on_a_line(time.names)[used]
+    line = on_a_line(time.names)[used]
     gaps = np.diff(line)
     if len(gaps) < FAR:
         return astray[time.codes]
@@ -112,15 +112,9 @@ def _across_new_year(periods: pd.Series, cycle: int) -> pd.Series:
 
 def period_length(time: Labels) -> float | None:
     """The usual step from one period to the next: in days, if they are dates."""
-    steps = np.diff(_on_a_line(time.names))
+    steps = np.diff(on_a_line(time.names))
     # The mean evens out the months' lengths.
     return float(steps[steps <= 1.5 * np.median(steps)].mean()) if len(steps) else None
-
-
-def _on_a_line(names: pd.Index) -> np.ndarray:
-    return np.asarray(
-        (names - pd.Timestamp(0)) / pd.Timedelta(days=1) if names.dtype.kind == "M" else names, float
-    )
 
 
 def _of_rows(values: np.ndarray, found: Labels) -> np.ndarray:
@@ -141,7 +135,7 @@ def horizon_between(origin: Labels, time: Labels, step: float | None) -> Labels:
     if (origin.names.dtype.kind == "M") != (time.names.dtype.kind == "M"):
         problem = f"Write {option('origin')} and {option('time')} alike: only one of them holds dates."
         raise Question(problem, {"The origin is not needed": {"origin": ""}})
-    ahead = _of_rows(_on_a_line(time.names), time) - _of_rows(_on_a_line(origin.names), origin)
+    ahead = _of_rows(on_a_line(time.names), time) - _of_rows(on_a_line(origin.names), origin)
     return _counted(_whole_periods(ahead / (step or 1)))
 
 
@@ -167,7 +161,7 @@ def target_periods(origin: Labels, horizon: Labels, step: float | None) -> Label
     step = step or 1
     ahead = _of_rows(np.asarray(horizon.names, float), horizon)
     if origin.names.dtype.kind != "M":
-        return Labels.of(_of_rows(_on_a_line(origin.names), origin) + step * ahead)
+        return Labels.of(_of_rows(on_a_line(origin.names), origin) + step * ahead)
     made = origin.names.append(pd.DatetimeIndex([pd.NaT]))[origin.codes].to_numpy()
     if step >= 29:
         return Labels.of(

@@ -1,0 +1,73 @@
+"""The adaptive rule's account, as anyone can work it out from the file that `apply` wrote."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from complementarity.adaptive.account import Account, row_weights
+from complementarity.adaptive.rule import AdaptiveRule
+from complementarity.arrays import Floats
+from complementarity.forecasts import Forecasts
+from complementarity.monitoring.arrival import Arrival
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Total losses up to a period, in the table's own units. The rule's may not pass `cap`."""
+
+    period: str
+    place: float
+    today: float
+    rule: float
+    cap: float
+
+
+@dataclass(frozen=True)
+class Statement:
+    """Of the rows since the audit.
+
+    Attributes:
+        reserved: The most that the forecasts with no outcome yet can take from the room under the cap.
+        breach: The first period in which the cap was passed. The rule's own forecasts cannot pass it, unless
+            outcomes were changed after they had been counted.
+        issued: The rows whose forecasts were read from the table. The others were worked out again.
+        stale: The rows that got the fixed rule's forecast.
+    """
+
+    allowance: float
+    stake: float
+    reserved: float
+    breach: str | None
+    issued: int
+    stale: int
+    history: list[Entry]
+
+
+def statement(rule: AdaptiveRule, table: Forecasts, forecasts: Floats) -> Statement | None:
+    """None until a row that the account counts has an outcome."""
+    plan, today, weight = rule.plan(table), rule.current_forecast(table), row_weights(table)
+    is_open = np.isnan(table.truth)
+    if not len(known := np.flatnonzero(plan.is_counted & ~is_open)):
+        return None
+    account, waiting = (
+        Account(rule.cap, rule.outcome, today, weight),
+        np.flatnonzero(plan.is_counted & is_open),
+    )
+    account.give(waiting, forecasts[waiting])
+
+    arrival = Arrival(table.take(known))
+    losses = (
+        weight[known] * rule.outcome.loss(table.truth[known], each[known]) for each in (today, forecasts)
+    )
+    before, after = (np.bincount(arrival.made, each).cumsum() for each in losses)
+    cap = (1 + rule.cap.allowance) * before + rule.cap.stake
+    totals = np.column_stack([before, after, cap]).tolist()
+    return Statement(
+        rule.cap.allowance,
+        rule.cap.stake,
+        float(account.reserves.sum()),
+        arrival.name(int(np.argmax(after > cap))) if (after > cap).any() else None,
+        int((plan.is_counted & plan.is_issued).sum()),
+        int((plan.is_counted & plan.is_stale).sum()),
+        [Entry(arrival.name(period), arrival.place(period), *each) for period, each in enumerate(totals)],
+    )
