@@ -24,7 +24,7 @@ class Answer:
         measure: What the gain is a share of, such as "squared error" or "wrong labels".
         gain: The share of today's that the rule removes on held-out rows, with its 95% interval.
         best_guess_gain: Where the evidence is thin, the same for the rule that makes no promise.
-        caveat: A few words that qualify the verdict "use it", if it needs any.
+        verdict: How an AI's verdict "use it" reads beside this advice, which may qualify it.
     """
 
     action: Literal["adopt", "keep", "wait"]
@@ -32,7 +32,7 @@ class Answer:
     measure: str
     gain: Interval | None
     best_guess_gain: Interval | None
-    caveat: str
+    verdict: str
     warnings: list[str]
     changes: list[str]
     certainty: list[str]

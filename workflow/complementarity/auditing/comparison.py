@@ -15,6 +15,7 @@ from complementarity.outcomes.outcome import Outcome
 from complementarity.outcomes.settling import outcome_of
 
 RULE, BEST_GUESS = "rule", "best_guess"  # among the names of the forecasts, as are "human" and "ai"
+TOLERATED = 0.05  # of today's loss. In a close case, refits on fewer rows lose a little by luck alone
 TAIL = 0.025  # on each side of a 95% interval
 
 
@@ -83,6 +84,11 @@ class Scored:
         losses = self.outcome.loss(self.table.truth, self.forecasts[name])
         mean = mean_interval(losses, self.dependence, TAIL, self.table.weight)
         return Score(replace(mean, low=max(mean.low, 0.0)), self.gain(name))
+
+
+def is_harm(gain: Interval) -> bool:
+    """Whether a held-out loss is shown, or is too large to put down to luck even so."""
+    return gain.high < 0 or gain.estimate < -TOLERATED
 
 
 def at_most_all(share: Interval) -> Interval:

@@ -1,4 +1,4 @@
-"""How much refitting the held-out checks get. No verdict or rule depends on it."""
+"""How much refitting the held-out checks get."""
 
 from dataclasses import dataclass
 

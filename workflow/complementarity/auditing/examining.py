@@ -42,9 +42,17 @@ class Examination:
 
 
 def examine(
-    table: Forecasts, ledger: Ledger, settings: Settings, continuous: bool, progress: Callable[[str], object]
+    table: Forecasts,
+    ledger: Ledger,
+    settings: Settings,
+    continuous: bool,
+    progress: Callable[[str], object],
+    withdrawn: bool = False,
 ) -> Examination:
-    """`table` may have gaps. `ledger` counts the rows that were left out in reading it."""
+    """`table` may have gaps. `ledger` counts the rows that were left out in reading it.
+
+    If the rule is measured to do harm, the examination starts again with every rule `withdrawn`.
+    """
     believed, skipped = bases(table, settings)
     table = table.using([name for name in table.ai if name not in skipped])
     asked, settings = settings, replace(settings, method=settings.fixed_method)
@@ -53,6 +61,8 @@ def examine(
         settings = replace(settings, threshold=judge.decision.threshold)
     progress(f"Fitting {len(table):,} rows")
     best, alone = judge.all_of(table, believed)
+    if withdrawn:
+        best, alone = best.withdrawn(), {name: each.withdrawn() for name, each in alone.items()}
     each, leading = replace(judge, tried=len(alone) or 1), list(alone)[:1]
 
     def rows_of(names: list[str], ledger: Ledger | None = None) -> Forecasts:
@@ -81,6 +91,8 @@ def examine(
         forecasts |= {FIXED_RULE: forecasts[RULE], RULE: adapting.held_out}
         scored = replace(best, rule=adapting.findings_for(best.rule))
     overall = _finding("".join(leading), rows, tried, forecasts, scored, left_out, refitting, IN_FULL)
+    if overall.did_harm and not withdrawn:
+        return examine(table, ledger, asked, continuous, progress, withdrawn=True)
     findings = for_each(finding_of, list(alone)[1:], len(table))
     for name in leading:
         findings = {name: _own_finding(overall, alone[name], settings)} | findings

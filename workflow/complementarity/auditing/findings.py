@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from complementarity.auditing.backtest import Backtest
-from complementarity.auditing.comparison import RULE, at_most_all
+from complementarity.auditing.comparison import RULE, at_most_all, is_harm
 from complementarity.auditing.decisions import Decisions
 from complementarity.auditing.labelling import Labelling
 from complementarity.auditing.oddities import DominantRow
@@ -126,3 +126,12 @@ class Finding:
     decisions: Decisions | None
     record: TrackRecord | None = field(repr=False)
     rule: FittedRule = field(repr=False)
+
+    @property
+    def did_harm(self) -> bool:
+        """Whether a rule that passed its test did harm on held-out rows."""
+        compared = self.record and self.record.comparison
+        if not compared or self.rule.method != "certified" or (self.decisions and self.decisions.is_forced):
+            return False
+        promised = {compared.loss, compared.measure} - {"wrong calls"}
+        return any(is_harm(compared.scores[loss][RULE].gain) for loss in promised)

@@ -1,6 +1,5 @@
 """The gain for each person, segment, series or horizon, and for which of them it is more than luck."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,9 +7,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from complementarity.arrays import Floats, Integers
-from complementarity.auditing.answer import Fact
 from complementarity.auditing.comparison import RULE, TAIL, Scored
-from complementarity.display.rendering import FORECASTS, printable
+from complementarity.display.rendering import FORECASTS, MEASURES, printable
 from complementarity.inference.intervals import Interval
 from complementarity.models.expressions import label_texts
 
@@ -35,6 +33,7 @@ class Breakdown:
 
     role: str
     of: str
+    loss: str
     count: int
     helped: int
     hurt: int
@@ -46,15 +45,15 @@ class Breakdown:
     def sentence(self) -> str:
         worst = self.every[self.every["high"] < 0].nsmallest(3, "high").index
         named = f" ({'such as ' * (self.hurt > len(worst))}{', '.join(map(printable, worst))})"
+        subject = "the rule" if self.of == RULE else f"“{FORECASTS[self.of]}”"
+        helped = f"{self.helped:,}" if self.helped else "none"
+        hurt = f"{self.hurt:,}{named}" if self.hurt else "none"
         unclear = self.count - self.helped - self.hurt
         return (
-            f"{'It' if self.of == RULE else f'“{FORECASTS[self.of]}”'} is shown to help "
-            f"{f'{self.helped:,}' if self.helped else 'none'} of {self.count:,} {PLURALS[self.role]} and to "
-            f"hurt {f'{self.hurt:,}{named}' if self.hurt else 'none'}."
-        ) + f" For {unclear:,}, the rows cannot tell." * bool(unclear)
-
-    def facts(self) -> Iterator[Fact]:
-        yield Fact("change", self.sentence)
+            f"In {MEASURES.get(self.loss, self.loss)}, {subject} is shown to help {helped} of {self.count:,} "
+            f"{PLURALS[self.role]} and "
+            f"to hurt {hurt}.{f' For {unclear:,}, the rows cannot tell.' * bool(unclear)}"
+        )
 
 
 def breakdown(scored: Scored, name: str, role: str) -> Breakdown:
@@ -70,20 +69,30 @@ def breakdown(scored: Scored, name: str, role: str) -> Breakdown:
         shown = every.iloc[[*ranked[:LISTED_AT_EACH_END], *ranked[-LISTED_AT_EACH_END:]]]
     listed = [Group(group, rows, Interval(*gain)) for group, rows, *gain in shown.itertuples()]
     median = float(every["gain"].median())
-    return Breakdown(role, name, len(every), int(helped.sum()), int(hurt.sum()), median, listed, every)
+    return Breakdown(
+        role,
+        name,
+        scored.outcome.loss_name,
+        len(every),
+        int(helped.sum()),
+        int(hurt.sum()),
+        median,
+        listed,
+        every,
+    )
 
 
 def _gains(groups: Integers, blocks: Integers, before: Floats, fall: Floats) -> pd.DataFrame:
     """A ratio's interval for every group at once, from its sums in each independent block."""
     cells, keys = pd.factorize(groups.astype(np.int64) * (width := blocks.max() + 1) + blocks)
-    owner, before, fall = keys // width, np.bincount(cells, before), np.bincount(cells, fall)
+    owner, (before, fall) = keys // width, (np.bincount(cells, each).astype(float) for each in (before, fall))
     count, total, fallen = (np.bincount(owner, values) for values in (None, before, fall))
-    total = np.where(total > 0, total, np.nan)
-    gain = np.nan_to_num(fallen / total)
+    base = np.where(total > 0, total, np.nan)
+    gain = np.nan_to_num(fallen / base)
     # The delta method alone finds no doubt in a group whose one error was mended.
     deviations = (fall - gain[owner] * before, fall - (fallen / count)[owner])
     squares = np.maximum(*(np.bincount(owner, np.square(each)) for each in deviations))
     freedom = np.where(count < FEWEST_BLOCKS, np.nan, count - 1)
-    reach = np.nan_to_num(-stdtrit(freedom, TAIL) * np.sqrt(squares * count / freedom) / total, nan=np.inf)
+    reach = np.nan_to_num(-stdtrit(freedom, TAIL) * np.sqrt(squares * count / freedom) / base, nan=np.inf)
     columns = {"gain": gain, "low": gain - reach, "high": np.minimum(gain + reach, 1)}
     return pd.DataFrame({"rows": np.bincount(groups)} | columns)

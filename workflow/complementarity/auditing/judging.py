@@ -12,6 +12,7 @@ from complementarity.auditing.scope import peoples_record
 from complementarity.auditing.settings import Settings
 from complementarity.forecasts import PEOPLE, Forecasts
 from complementarity.inference.dependence import Dependence
+from complementarity.inference.intervals import Interval
 from complementarity.methods import PROCEDURES, name_of_current
 from complementarity.models.expressions import Inputs
 from complementarity.models.regression import Fitted
@@ -36,6 +37,25 @@ class Judged:
     rule: FittedRule
     policy: FittedRule | None
     verdict: str
+
+    def withdrawn(self) -> "Judged":
+        """Today's forecasts and decisions as they are. Falling back on those can break neither promise."""
+
+        def unchanged(rule: FittedRule) -> FittedRule:
+            reason = "A rule passed its test on the whole table, but did harm on held-out rows."
+            none = replace(rule.added, reduction=Interval(0.0, 0.0, 0.0))
+            return replace(
+                rule,
+                cases=(rule.today,),
+                weights={},
+                reason=reason,
+                added=none,
+                gain=none,
+                changes_labels=False,
+            )
+
+        verdict = NOT_ENOUGH_EVIDENCE if self.verdict == USE_IT else self.verdict
+        return Judged(unchanged(self.rule), self.policy and unchanged(self.policy), verdict)
 
 
 @dataclass(frozen=True)

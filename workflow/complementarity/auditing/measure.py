@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Booleans, Floats
 from complementarity.auditing.answer import Fact
 from complementarity.auditing.comparison import RULE, Scored
 from complementarity.display.rendering import counted, figure, percents
@@ -80,11 +80,15 @@ class Tally:
         table, outcome = scored.table, scored.outcome
         weights = np.ones(len(table)) if table.weight is None else table.weight / table.weight.mean()
         both = np.array([scored.forecasts[scored.baseline], scored.forecasts[RULE]])
+
+        def count(rows: Floats | Booleans) -> int:
+            return round(float(rows @ weights))
+
         counts, successes, size = {}, None, None
         if isinstance(outcome, Decision):
             success = outcome.target(table.truth)
             counts = {"caught": both * success, "false alarms": both * (1 - success)}
-            successes = round(success @ weights)
+            successes = count(success)
         elif outcome.is_action:
             counts = {"wrong labels": 1 - (both * outcome.ideal(table.truth)).sum(axis=2)}
         elif both.ndim == 2:
@@ -92,10 +96,13 @@ class Tally:
             limit = float(np.quantile(misses[0], LARGE_MISS))
             counts, size = {"large misses": misses > limit}, limit if scored.scales is None else None
         fall = scored.losses(scored.baseline) - scored.losses(RULE)
-        totals = {name: (round(each[0] @ weights), round(each[1] @ weights)) for name, each in counts.items()}
-        return cls(
-            len(table), round((fall > 0) @ weights), round((fall < 0) @ weights), totals, successes, size
-        )
+        totals = {name: (count(each[0]), count(each[1])) for name, each in counts.items()}
+        return cls(len(table), count(fall > 0), count(fall < 0), totals, successes, size)
+
+    @property
+    def catches_less(self) -> bool:
+        today, rule = self.counts.get("caught", (0, 0))
+        return rule < today
 
     def facts(self) -> Iterator[Fact]:
         among = f"Among {counted(self.rows, 'held-out case')}"
@@ -107,7 +114,7 @@ class Tally:
                 f"action ({caught[1]:,} against {caught[0]:,} today), with {_difference(*alarms)} false "
                 f"alarms ({alarms[1]:,} against {alarms[0]:,}).",
             )
-            if caught[1] < caught[0]:
+            if self.catches_less:
                 fall = percents(*(each / self.successes for each in caught))
                 yield Fact("headline", f"But it catches less: sensitivity falls from {fall}.")
         elif wrong := self.counts.get("wrong labels"):

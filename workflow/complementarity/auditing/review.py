@@ -1,16 +1,14 @@
 """The held-out error against the share of cases that people review, for three ways to choose them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
 from complementarity.arrays import Floats
-from complementarity.auditing.answer import Fact
 from complementarity.auditing.comparison import TAIL, Scored
 from complementarity.auditing.holdout import Split, held_out
 from complementarity.auditing.measure import as_choices
-from complementarity.errors import option
 from complementarity.forecasts import Forecasts
 from complementarity.inference.intervals import Interval, mean_interval, ratio_interval
 from complementarity.models.features import is_probability
@@ -62,15 +60,6 @@ class ReviewCurve:
     @property
     def is_advised(self) -> bool:
         return self.tells_cases_apart and self.enough <= MOST_ADVISED and self.gain.low > 0
-
-    def facts(self) -> Iterator[Fact]:
-        yield Fact(
-            "next",
-            f"To save work, people can look at only {100 * self.enough:g}% of the cases, which kept nine "
-            "tenths "
-            f"of the gain on held-out rows. Applying the rule with {option('review', self.enough)} marks "
-            "them.",
-        )
 
 
 def review_curve(

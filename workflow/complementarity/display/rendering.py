@@ -34,6 +34,7 @@ MEASURES = {  # by the name of the loss, where that does not say it
     "log": "log loss",
     "pinball": "pinball loss",
     "regret": "cost of wrong decisions",
+    "grades": "error in grades",
     "cost": "cost of wrong labels",
 }
 

@@ -146,7 +146,9 @@ class Choice(Outcome):
 
     @property
     def loss_name(self) -> str:
-        return "wrong labels" if self.costs is None else "cost"
+        if self.costs is None:
+            return "wrong labels"
+        return "grades" if self == self.classes.labels else "cost"
 
     def losses_by_class(self, forecast: Floats) -> Floats:
         return 1 - forecast if self.costs is None else forecast @ np.array(self.costs).T

@@ -16,6 +16,8 @@ from complementarity.rules.procedure import Option, Procedure
 from complementarity.rules.rule import Case, Rule
 from complementarity.rules.trial import Trial
 
+NO_AI = "There is no AI."
+
 
 def fitted_rule(procedure: Procedure, as_columns: bool = False) -> FittedRule:
     """The recommended rule. With several AIs, or `as_columns`, it holds each one's own rule too."""
@@ -56,7 +58,7 @@ def _with_findings(procedure: Procedure, options: list[Option], names: list[str]
         chances=_chances(procedure, rule, names) if isinstance(outcome, Decision) else None,
     )
     if not names:
-        return replace(found, reason="There is no AI.")
+        return replace(found, reason=NO_AI)
     leader, together = names[0], trial.proposal(current, *names)
     over = {side: trial.gain(trial.proposal(side), together, level) for side in (current, leader)}
     is_mutual = leader in procedure.adding and trial.contribution(current, leader).is_shown(level)
@@ -125,7 +127,7 @@ def _why_unused(procedure: Procedure, name: str) -> str:
         return f"At best, {subject} would remove under {100 * procedure.useful_share:g}% of the error."
     if name in procedure.adding:
         return f"The evidence does not rule out that using {forecasts} would do harm."
-    return f"The evidence does not show that {subject} add{'' if name == PEOPLE else 's'} anything."
+    return f"The evidence is too weak to show that {subject} add{'' if name == PEOPLE else 's'} anything."
 
 
 def _chances(procedure: Procedure, policy: Rule, names: list[str]) -> Chances:
