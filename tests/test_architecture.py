@@ -16,10 +16,11 @@ LAYERS = {
         {"models", "tables", "arguments"},
         {"outcomes"},
         {"rules"},
-        {"paper"},
+        {"paper", "adaptive"},
         {"methods", "storage"},
         {"fitting", "display"},
-        {"auditing", "monitoring", "estimators"},
+        {"auditing", "estimators"},
+        {"monitoring"},
         {"cli"},
     ],
     "replication": [

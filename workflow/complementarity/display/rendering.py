@@ -24,6 +24,7 @@ FORECASTS = {
     "base_rate": "Base rate",
     "best_single_rule": "The rule with one AI",
     "best_guess": "Best guess, with no promise",
+    "fixed_rule": "The fixed rule",
     "assisted": "People who saw the AI",
     "rule": "The rule",
 }
@@ -33,6 +34,7 @@ MEASURES = {  # by the name of the loss, where that does not say it
     "log": "log loss",
     "pinball": "pinball loss",
     "regret": "cost of wrong decisions",
+    "grades": "error in grades",
     "cost": "cost of wrong labels",
 }
 
