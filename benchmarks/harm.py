@@ -13,7 +13,8 @@ import numpy as np
 from benchmarks.timing import Result
 from complementarity import Forecasts
 from complementarity.losses import squared_error
-from complementarity.methods import fit_table
+from complementarity.outcomes.settling import outcome_of
+from complementarity.rules.procedure import Procedure
 from replication.simulation import worlds
 from replication.simulation.harm import STRENGTHS, TEST_ROWS
 
@@ -24,6 +25,11 @@ SCREENING_FITS, FINALISTS, FITS = 50, 4, 1000
 WITHIN_SIMULATION_ERROR = 1 + 2 * np.sqrt((1 - ALPHA) / ALPHA / FITS)
 
 Rate = Callable[[np.random.Generator, int, int], float]  # of the clusters and the fits
+
+
+def fit(table: Forecasts) -> Procedure:
+    """The default rule, without the findings that take most of a small fit's time."""
+    return Procedure(table, outcome_of(table))
 
 
 def mixes(errors: Sequence[worlds.Noise]) -> list[worlds.World]:
@@ -47,7 +53,7 @@ def harm(world: worlds.World, strength: float, bounded: bool = False) -> Rate:
             return replace(table, **signals), moved(expected)
 
         test, expected = draw(replace(world, uneven=False), TEST_ROWS)
-        rules = (fit_table(draw(world, clusters)[0]) for _ in range(fits))
+        rules = (fit(draw(world, clusters)[0]) for _ in range(fits))
         today = squared_error(expected, test.human).mean()
         return float(np.mean([squared_error(expected, rule.forecast(test)).mean() > today for rule in rules]))
 
@@ -60,7 +66,7 @@ def use(world: worlds.World) -> Rate:
     def rate(random: np.random.Generator, clusters: int, fits: int) -> float:
         tables = (world.draw(random, clusters, 0.0)[0] for _ in range(fits))
         shift = 0.3 if world.error is None else 3.0
-        return float(np.mean([bool(fit_table(replace(t, human=t.human + shift)).ai_weight) for t in tables]))
+        return float(np.mean([bool(fit(replace(t, human=t.human + shift)).best) for t in tables]))
 
     return rate
 
@@ -70,7 +76,7 @@ def measure() -> Iterator[Result]:
     groups = {
         "Harm, continuous errors": [harm(*case) for case in product(mixes(CONTINUOUS), strengths)],
         "Harm, rare shocks": [harm(*case) for case in product(shocks, strengths)],
-        "Harm, rare shocks to a bounded outcome": [harm(world, 0.0, bounded=True) for world in shocks],
+        "Harm, rare shocks to a share": [harm(world, 0.0, bounded=True) for world in shocks],
         "Use of a useless AI": [use(world) for world in worlds.WORLDS.values()],
     }
     random = np.random.default_rng(0)

@@ -96,6 +96,13 @@ def test_an_ai_with_few_rows_does_not_hide_a_recalibration(sales):
     assert (result.recommendation, result.best.name) == ("recalibrate", "ai_echo")
 
 
+@pytest.mark.filterwarnings("error")
+def test_another_ais_gaps_do_not_cost_the_best_one_its_held_out_rows(sales):
+    result = audit(sales.assign(ai_echo=sales["ai_echo"][::2]))
+    assert result.backtest.comparison.rows == 3000
+    assert result.backtest.comparison.gain.estimate == pytest.approx(14 / 15, abs=0.01)
+
+
 def test_items_of_all_sizes_get_a_rule_that_uses_a_better_ai():
     size, slip, noise = signals(200, 3)
     truth = np.exp(5 + 1.5 * size)

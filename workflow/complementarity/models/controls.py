@@ -69,5 +69,5 @@ def spline(values: Floats, clusters: int) -> list[Callable[[], Floats]]:
     ]
     if count > 1:  # a long tail bends too much for the last piece, so add roughly the ranks as normal scores
         scores = np.linspace(-3, 3, 25)
-        basis.append(partial(np.interp, centred, quantiles(centred, ndtr(scores)), scores))
+        basis.append(lambda: np.interp(centred, quantiles(centred, ndtr(scores)), scores))
     return basis

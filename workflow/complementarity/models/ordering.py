@@ -48,7 +48,10 @@ def _contents(table: Forecasts, main: str | None) -> Floats:
             columns.append(np.append(ranks, -1.0)[labels.codes])
     key = np.zeros(len(table))
     for place, column in enumerate(columns):
-        centred = column - column.mean()
+        if np.isnan(mean := column.mean()):  # an AI with gaps, which count as its usual forecast
+            mean = np.nansum(column) / (np.count_nonzero(~np.isnan(column)) or 1)
+            column = np.nan_to_num(column, nan=mean)
+        centred = column - mean
         # Powers of a transcendental number, so that rounded values cannot cancel.
         centred *= (np.pi / 3) ** place / (np.sqrt(np.einsum("i,i->", centred, centred) / len(key)) or 1.0)
         key += centred
