@@ -54,7 +54,7 @@ def wrong_label(truth: Floats, forecast: Floats) -> Floats:
 def choices(chances: Floats) -> Floats:
     """1 for each row's likeliest class. Classes that tie share it."""
     is_top = chances >= row_max(chances)[:, None] - 1e-12
-    return is_top / np.maximum(row_sum(is_top * 1.0), 1)[:, None]
+    return is_top / np.maximum(row_sum(is_top.astype(float)), 1)[:, None]
 
 
 def _chance_given(truth: Floats, forecast: Floats) -> Floats:
