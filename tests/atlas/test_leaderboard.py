@@ -11,7 +11,7 @@ from complementarity.inference.dependence import Dependence
 from replication.atlas import peers
 from replication.atlas.leaderboard import leaderboard
 from replication.atlas.methods import OURS, PEERS, WITH_GROUPS
-from replication.atlas.standings import standings, two_forecasts, with_groups
+from replication.atlas.standings import is_over_time, standings, with_groups
 from replication.atlas.views import as_studied, forecasts_alone
 
 
@@ -29,7 +29,7 @@ def test_the_losses_match_the_closed_forms_and_statsmodels():
     found = losses(table)
     best = 1 / (1 + 1 + 1 / 4)
     expected = {"human": 1, "ai": 4, "average": 1.25, "convex_weight": 0.8, "calibrated_human": 0.5}
-    expected |= dict.fromkeys(["ols", "logistic", "boosting", *OURS], best)
+    expected |= dict.fromkeys(["ols", "logistic", "boosting", *OURS.keys() - {"adaptive"}], best)
     assert dict(found) == approx(expected, rel=0.07)
     design = sm.add_constant(peers.signals(table))
     errors = [
@@ -62,7 +62,9 @@ def test_a_series_keeps_its_dependence_and_every_method_is_scored_on_the_same_la
     alone = forecasts_alone(table)
     assert "series" not in alone.labels and len(alone.labels["horizon"]) == 1
     assert Dependence.of(alone).overlap == 4
-    (scored,) = leaderboard(table)["n"].unique()
+    board = leaderboard(table)
+    assert {"adaptive", "best_guess", "ml_poly", "boa", "ewa", "moving_bias"} <= set(board["method"])
+    (scored,) = board["n"].unique()
     assert 100 < scored < 200
 
 
@@ -89,13 +91,13 @@ def test_the_standings_count_each_study_once():
         for key, loss in ours.items()
         for method in PEERS | OURS
     ]
-    board = pd.DataFrame(rows, columns=["study", "forecaster", "method", "loss"])
+    board = pd.DataFrame(rows, columns=["study", "forecaster", "method", "loss"]).eval(
+        "loss_by_series = loss"
+    )
     found = standings(board).set_index("method").loc["certified"]
     assert [found["excess"], found["excess_by_forecaster"]] == approx([1, 2**0.5 - 1])
     assert (found["worst_against_people"], found["worst_study"]) == (1, "one")
-    lucky = board["loss"].mask((board["study"] == "one") & (board["method"] == "boosting"), 0.1)
-    found = standings(board.assign(loss=lucky)).set_index("method").loc["certified"]
-    assert (found["outlier"], found["excess_without_outlier"]) == ("one", 0)
+    board = board.query("study == 'one' or method != 'adaptive'")
+    assert set(board[is_over_time(board)].study) == {"one"} and "adaptive" not in set(standings(board).method)
     assert set(with_groups(board)["best_peer"]) == {"ols"}
-    assert WITH_GROUPS not in set(two_forecasts(board)["method"])
     assert standings(board[:0]).empty and with_groups(board[:0]).empty

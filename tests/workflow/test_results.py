@@ -76,7 +76,7 @@ def test_the_leaderboard_scores_every_method_on_the_same_rows(reference):
 def test_the_report_opens_with_the_findings_and_keeps_the_stand_in_for_the_appendix(reference):
     text = subprocess.check_output(["pdftotext", reference / "results/report.pdf", "-"], text=True)
     first_page, (body, appendix) = text.split("\f")[0], text.split("\fAppendix")
-    assert "claims hold" in first_page and "14 studies" in first_page and "Given the truth" in first_page
+    assert "claims hold" in first_page and "15 studies" in first_page and "Given the truth" in first_page
     assert "A placebo" in first_page and "AI shuffled" in first_page
     assert "self divergent" in appendix and "self divergent" not in body
 

@@ -47,7 +47,7 @@
   )
 }
 
-#let (claims, placebo, atlas, thesis, standings, harm) = facts
+#let (claims, placebo, atlas, thesis, standings, over_time, harm) = facts
 #let tally(part) = [#claims.at(part).reproduced of #claims.at(part).tested]
 #let bounds(answer) = [#answer.estimate, from #answer.low to #answer.high]
 #let known(key) = thesis.at(key).low != ""
@@ -254,20 +254,23 @@ line with such a bound on the AI's weight. Like the paper's rule, it measures it
 Both bounds are for new cases drawn like the old; #name("docs/guarantees.md") has the assumptions.
 
 #if standings.len() > 0 [
-  On the atlas, from the two forecasts alone, the default rule's squared error exceeds that of the best peer in
+  On the atlas's studies without time, from the two forecasts alone, the default rule's squared error exceeds that of the best peer in
   hindsight by #standings.certified.excess%, and by #standings.certified_with_groups.excess% once it knows each row's
   groups. The best single peer (#standings.best_peer.name) exceeds it by #standings.best_peer.excess%.
-  #if atlas.studies > 2 [
-    One study can decide such a mean. Without #name(standings.certified.outlier), where the best peer is furthest ahead
-    of the next, the default rule's figures are #standings.certified.without_outlier% and
-    #standings.certified_with_groups.without_outlier%, and the best single peer's
-    (#standings.best_peer_without_outlier.name) is #standings.best_peer_without_outlier.without_outlier%.
-  ]
   At worst, the default rule's error exceeds the raw people's by #standings.certified.worst%, and that of #standings.best_peer.name by
   #standings.best_peer.worst%.
   #if studies.len() > 0 [The public studies informed the rule's design, so expect it to do less well on others.]
 ]
 #block(breakable: false, listing("standings", size: 8pt))
+
+#if over_time.len() > 0 [
+  A series seldom shows that its future will be like its past, so there the _adaptive rule_ makes another promise: whatever
+  happens, its total error stays within 2% of today's, plus one period's. On the studies over time, its squared error
+  exceeds that of the best peer in hindsight by #over_time.adaptive.excess%. The default fixed rule's excess is
+  #over_time.certified.excess%, and that of the best single peer (#over_time.best_peer.name) #over_time.best_peer.excess%.
+  At worst they exceed the raw people's by #over_time.adaptive.worst%, #over_time.certified.worst% and #over_time.best_peer.worst%.
+  #block(breakable: false, listing("standings_over_time", size: 8pt))
+]
 
 In simulated pilots, #harm.fits for each case, with people who are calibrated already and an AI that adds little or
 nothing, the default rule ends worse than the people in #harm.rate.certified% of
@@ -309,7 +312,7 @@ belongs to those who made it, and #name("resources/sources.tsv") gives each file
 == The atlas in full
 #listing("thesis")
 #listing("atlas", size: 6.8pt)
-#listing("leaderboard")
+#listing("leaderboard", size: 7.5pt)
 #listing("leaderboard_with_groups")
 
 == Every rule on the paper's studies

@@ -40,7 +40,8 @@ FIGURES = [
     *["correlations", "shift", "sweep_gains", "study_gains", "harm", "region", "curvature"],
     *["atlas", "predictors"],
 ]
-ATLAS_TABLES = ["atlas", "atlas_by_study", "thesis", "leaderboard", "leaderboard_with_groups", "standings"]
+ATLAS_TABLES = ["atlas", "atlas_by_study", "thesis", "leaderboard", "leaderboard_with_groups"]
+ATLAS_TABLES += ["standings", "standings_over_time"]
 TABLES = ["table_1", "table_2", "topic_seeds", "claims", "comparison", "targets", "dropped", *ATLAS_TABLES]
 PAPER_FIGURES = [name for name in FIGURES if name.startswith("figure_")]
 PAPER_TABLES = [name for name in TABLES if name.startswith("table_")]

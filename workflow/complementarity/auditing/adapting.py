@@ -97,6 +97,7 @@ class Adapting:
             findings[name],
             verdict=USE_IT,
             recommendation="adapt",
+            record=record if name == overall.name else findings[name].record,
             reason="",
             ai_weight=weights[name],
             expected_gain_share=gain.estimate,

@@ -23,6 +23,9 @@ class Axis:
         """A value beyond either end is drawn at that end."""
         return min(max(self.place(value), 0), 100)
 
+    def within(self, values: Iterable[float]) -> list[float]:
+        return [min(max(value, self.low), self.high) for value in values]
+
     def place(self, value: float) -> float:
         return round(100 * (value - self.low) / (self.high - self.low), 1)
 

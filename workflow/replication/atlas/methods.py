@@ -1,6 +1,7 @@
 """The names of the leaderboard's methods, and their titles."""
 
-WITH_GROUPS = "certified_with_groups"  # the only one that sees more than the two forecasts
+WITH_GROUPS = "certified_with_groups"  # the only fixed rule that sees more than the two forecasts
+ADAPTIVE = "adaptive"
 PEERS = {
     "human": "People",
     "ai": "AI",
@@ -10,4 +11,11 @@ PEERS = {
     "logistic": "Logistic",
     "boosting": "Boosting",
 }
-OURS = {"linear": "Linear rule", "certified": "Default rule", WITH_GROUPS: "Default rule with groups"}
+ONLINE_PEERS = {"ml_poly": "ML-Poly", "boa": "BOA", "ewa": "EWA", "moving_bias": "Moving bias"}
+OURS = {
+    "linear": "Linear rule",
+    "best_guess": "Best guess",
+    "certified": "Default rule",
+    WITH_GROUPS: "Default rule with groups",
+    ADAPTIVE: "Adaptive rule",
+}

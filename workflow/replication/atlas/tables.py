@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from replication.atlas.standings import standings, two_forecasts, with_groups
+from replication.atlas.methods import WITH_GROUPS
+from replication.atlas.standings import is_over_time, standings, with_groups
 from replication.atlas.thesis import by_study, thesis
 
 
@@ -13,7 +14,8 @@ def atlas_tables(findings: pd.DataFrame, leaderboard: pd.DataFrame) -> dict[str,
         "atlas": findings,
         "atlas_by_study": studies,
         "thesis": thesis(studies),
-        "leaderboard": two_forecasts(leaderboard),
+        "leaderboard": leaderboard[leaderboard["method"] != WITH_GROUPS],
         "leaderboard_with_groups": with_groups(leaderboard),
-        "standings": standings(leaderboard),
+        "standings": standings(leaderboard[~is_over_time(leaderboard)]),
+        "standings_over_time": standings(leaderboard[is_over_time(leaderboard)]),
     }

@@ -26,6 +26,7 @@ ADVICE = {
     "recalibrate": (ORANGE, "s"),
     "AI alone": (PURPLE, "v"),
     "combine": (GREEN, "D"),
+    "adapt": (BLUE, "P"),
 }
 MODELS = {"Language models": (BLUE, "o"), "Other models": (ORANGE, "s"), "Mixed or unknown": (GREY, "^")}
 LABEL_SIZE = np.array([0.07, 0.04])  # as shares of the range of each axis

@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from replication.atlas.methods import OURS, PEERS, WITH_GROUPS
+from replication.atlas.methods import ONLINE_PEERS, OURS, PEERS, WITH_GROUPS
 from replication.atlas.standings import losses_of
 from replication.reporting.layouts import (
     Column,
@@ -18,7 +18,7 @@ from replication.reporting.layouts import (
     words,
 )
 
-TITLES = PEERS | OURS
+TITLES = PEERS | ONLINE_PEERS | OURS
 
 
 def size(column: str) -> Column:
@@ -89,7 +89,8 @@ def thesis(table: pd.DataFrame) -> Layout:
 
 
 def leaderboard(table: pd.DataFrame) -> Layout:
-    methods = [method for method in TITLES if method not in ("human", WITH_GROUPS)]
+    """The online peers are left to the standings, for want of room."""
+    methods = [method for method in PEERS | OURS if method != "human" and method in set(table["method"])]
     columns = {"Forecaster": words("forecaster", 0.16), "People": size("human")}
     columns |= {TITLES[method]: against_people(method) for method in methods}
     return lay_out(columns, losses_of(table).reset_index().groupby("study", sort=False) if len(table) else [])
@@ -105,7 +106,7 @@ def leaderboard_with_groups(table: pd.DataFrame) -> Layout:
     return lay_out(columns, table.groupby("study", sort=False))
 
 
-def standings(table: pd.DataFrame) -> Layout:
+def standings(table: pd.DataFrame, has_series: bool = False) -> Layout:
     def worst(row: Any) -> str:
         return (
             f"{text(row.worst_study)}: {text(row.worst_forecaster)}" if row.worst_against_people > 0 else ""
@@ -115,11 +116,23 @@ def standings(table: pd.DataFrame) -> Layout:
         "Method": (0.19, lambda row: TITLES[row.method]),
         "Excess by study, %": figures("excess", 1, 100),
         "By forecaster, %": figures("excess_by_forecaster", 1, 100),
-        "Without the outlier, %": figures("excess_without_outlier", 1, 100),
+        **({"Series pooled, %": figures("excess_pooled", 1, 100)} if has_series else {}),
         "Worst loss, %": figures("worst_against_people", 1, 100),
         "Where": (0.22, worst),
     }
     return lay_out(columns, table.groupby(table["is_peer"].map({True: "Peers", False: "Ours"}), sort=False))
 
 
-LAYOUTS = (atlas, atlas_by_study, thesis, leaderboard, leaderboard_with_groups, standings)
+def standings_over_time(table: pd.DataFrame) -> Layout:
+    return standings(table, has_series=True)
+
+
+LAYOUTS = (
+    atlas,
+    atlas_by_study,
+    thesis,
+    leaderboard,
+    leaderboard_with_groups,
+    standings,
+    standings_over_time,
+)

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from replication.analysis.placebo import COLUMNS as PLACEBO
-from replication.atlas.methods import PEERS
+from replication.atlas.methods import ONLINE_PEERS, PEERS
 from replication.claims.claim import DIFFERS, NOT_TESTABLE, REPRODUCED
 from replication.claims.shift import CONCLUSIONS
 from replication.reporting.layouts import between, number, tally
@@ -30,6 +30,7 @@ def facts(tables: Mapping[str, pd.DataFrame]) -> Facts:
         "atlas": atlas_facts(tables["atlas"]),
         "thesis": {row["key"]: answer(row) for _, row in tables["thesis"].iterrows()},
         "standings": standings_facts(tables["standings"]),
+        "over_time": standings_facts(tables["standings_over_time"]),
         "harm": harm_facts(tables["harm"]),
         "times_papers_gain": {
             row.key: number(row.value, 2) for row in tables["targets"].query("unit == '×'").itertuples()
@@ -94,16 +95,13 @@ def standings_facts(standings: pd.DataFrame) -> Facts:
     found = {
         row.method: {
             "excess": number(row.excess, 1, 100),
-            "without_outlier": number(row.excess_without_outlier, 1, 100),
-            "outlier": row.outlier,
             "worst": number(row.worst_against_people, 1, 100),
         }
         for row in standings.itertuples()
     }
     peers = standings[standings["is_peer"]].set_index("method")
-    best = {"best_peer": peers["excess"].idxmin()}
-    best["best_peer_without_outlier"] = peers["excess_without_outlier"].fillna(0).idxmin()
-    return found | {key: found[method] | {"name": PEERS[method]} for key, method in best.items()}
+    best = peers["excess"].idxmin()
+    return found | {"best_peer": found[best] | {"name": (PEERS | ONLINE_PEERS)[best]}}
 
 
 def harm_facts(harm: pd.DataFrame) -> Facts:
