@@ -20,7 +20,7 @@ LAYERS = {
         {"methods", "storage"},
         {"fitting", "display"},
         {"auditing", "estimators"},
-        {"monitoring"},
+        {"monitoring", "planning"},
         {"cli"},
     ],
     "replication": [

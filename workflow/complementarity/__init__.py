@@ -17,6 +17,7 @@ __all__ = [
     "fit_rule",
     "load_rule",
     "monitor",
+    "plan",
     "rule_from_beliefs",
 ]
 
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from complementarity.monitoring.monitor import monitor
     from complementarity.paper.beliefs import decision_from_beliefs, rule_from_beliefs
     from complementarity.paper.nonlinear import fit_nonlinear_rule
+    from complementarity.planning.plan import plan
     from complementarity.rules.rule import Rule
     from complementarity.storage.files import load_rule
 else:
@@ -46,6 +48,7 @@ else:
         "fit_rule": "fitting",
         "load_rule": "storage.files",
         "monitor": "monitoring.monitor",
+        "plan": "planning.plan",
         "rule_from_beliefs": "paper.beliefs",
     }
 

@@ -272,7 +272,7 @@ def fit_classifier(
     }
     table = replace(_with_columns(given, classes, ()), is_ordinal=ordinal)
     outcome: Any = replace(outcome_of(table, loss), names=tuple(classes))  # type: ignore[type-var]
-    outcome = outcome if costs is None else Choice(outcome, cost_matrix(costs, classes))
+    outcome = outcome if costs is None else Choice.on(table, outcome, cost_matrix(costs, classes))
     fit = partial(
         fit_table, table, alpha=alpha, current=current, outcome=outcome, as_columns=are_several(ai, classes)
     )

@@ -88,6 +88,11 @@ class Labels:
             return Labels(codes, self.names)
         return Labels(np.append(np.cumsum(used) - 1, -1)[codes], self.names[used])
 
+    def members(self) -> list[Integers]:
+        """Each label's rows."""
+        ends = np.bincount(self.codes + 1, minlength=len(self) + 1).cumsum()
+        return np.split(np.argsort(self.codes, kind="stable"), ends)[1:-1]
+
     def values(self) -> pd.Categorical:
         return pd.Categorical.from_codes(self.codes, self.names)
 
@@ -160,6 +165,11 @@ class Forecasts:
     @property
     def row_numbers(self) -> Integers:
         return np.arange(len(self)) if self.row is None else self.row
+
+    @property
+    def weights(self) -> Floats:
+        """The sampling weights, or 1 for each row."""
+        return np.ones(len(self)) if self.weight is None else self.weight
 
     @property
     def only_ai(self) -> Floats:

@@ -121,7 +121,7 @@ def try_adapting(
         tried: The rows that `ways` split, and that `forecasts` are for. The fixed rule's are held out.
     """
     is_asked = settings.method == ADAPTIVE
-    is_open = settings.method == AUTO and settings.cost is None and not settings.has_beliefs
+    is_open = settings.method == AUTO and not (settings.cost or settings.costs or settings.has_beliefs)
     if not (is_asked or (is_open and len(table.labels.get("time", ())) > 1)):
         return None
     cap = settings.allowance, settings.stake

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from complementarity.auditing.advice import Situation
 from complementarity.auditing.answer import Answer, Fact
 from complementarity.auditing.examining import Examination
-from complementarity.display.rendering import FORECASTS, figure, percent, span
+from complementarity.auditing.study import verification_facts
+from complementarity.display.rendering import FORECASTS, MEASURES, figure, percent, span
 from complementarity.errors import option
 from complementarity.inference.intervals import Interval
 from complementarity.rules.findings import NO_AI
@@ -25,12 +26,21 @@ def answer_of(found: Examination) -> Answer:
 def _facts(case: Situation) -> Iterator[Fact]:
     """In the order in which they are told."""
     tested, is_adopted = case.tested, case.advice.action == "adopt"
+    is_changed = case.is_changed or case.changes_decisions
+    subgroups = case.best.record.study.subgroups if case.best.record and is_changed else []
     yield from (Fact("warning", text) for text in _warnings(case))
     if tested.tally and case.is_moved and is_adopted:
-        yield from tested.tally.facts()
-        yield from (Fact("change", groups.sentence) for groups in tested.breakdowns)
+        yield from tested.tally.facts(is_partial=bool(case.best.rule.known))
+        hurt = [each.role for each in subgroups if each.hurt]  # perhaps in another measure than the gain's
+        yield from (
+            Fact("change", groups.sentence) for groups in tested.breakdowns if groups.role not in hurt
+        )
+    for each in subgroups:
+        yield from each.facts(MEASURES.get(case.best.rule.loss, case.best.rule.loss))
     yield from (Fact("certainty", text) for text in (*_certainty(case), *_leaning(case)))
     yield from (Fact("next", text) for text in _next_steps(case))
+    if case.found.verification:
+        yield from verification_facts(case.found.verification, is_changed)
     if adapting := case.found.adapting:
         yield from (fact for fact in adapting.facts(case.settings) if is_adopted or not adapting.rule)
 

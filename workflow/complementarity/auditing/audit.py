@@ -2,11 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from complementarity.auditing.answering import answer_of
+from complementarity.auditing.costs import with_costs
 from complementarity.auditing.examining import examine
 from complementarity.auditing.report import Audit, Forecaster
 from complementarity.auditing.settings import Settings
@@ -15,6 +18,7 @@ from complementarity.display.formula import formula
 from complementarity.errors import InputError, option
 from complementarity.forecasts import GROUPING_ROLES, Forecasts
 from complementarity.ledger import Ledger
+from complementarity.rules.verification import without_unknown
 from complementarity.storage.audited import Audited
 from complementarity.storage.origin import Origin
 from complementarity.storage.saved_rule import SavedRule
@@ -40,6 +44,7 @@ def audit(
     loss: str = "squared",
     current: str = "human",
     cost: float | None = None,
+    costs: str | Path | ArrayLike | None = None,
     threshold: float | None = None,
     min_sensitivity: float | None = None,
     at_most: bool = False,
@@ -106,6 +111,8 @@ def audit(
         loss: "squared", "absolute" or, for yes/no outcomes, "log".
         current: The forecast in use today, "human" or "ai".
         cost: Adds decisions to act, which costs this much and pays 1 on success.
+        costs: Adds a choice among classes. A matrix, frame or file, with a row for each true class and a
+            column for each choice.
         threshold: What a quantity must reach to be a success.
         min_sensitivity: The least share of the successes that the decisions must act on, with confidence.
         at_most: A quantity is a success when it stays at or under the threshold.
@@ -128,7 +135,7 @@ def audit(
     ('combine', 'use it')
     """
     given = locals()
-    settings = Settings(**{each.name: given[each.name] for each in fields(Settings)})
+    settings = Settings(**{each.name: given[each.name] for each in fields(Settings) if each.name != "costs"})
     layout = Layout(**{each.name: given[each.name] for each in fields(Layout) if each.name in given})
     file = next(iter(paths_of(frame)), None)
     if isinstance(frame, Forecasts):
@@ -140,9 +147,12 @@ def audit(
         table, ledger = reading.forecasts, reading.ledger.copy()
         schema, cells = reading.schema, reading.cells
 
+    if costs is not None:
+        settings = with_costs(settings, costs, table, schema.layout)
     found = examine(table, ledger, settings, continuous, progress)
     rule = SavedRule(schema, found.recommended, found.alone, alpha, Origin.of(file, table) if file else None)
     rule = replace(rule, audited=Audited.of(table, rule.ais[:1], rule.rule))
+    rest = without_unknown(table, rule.rule.known, ledger), ledger
     return Audit(
         title=title or title_of(frame),
         answer=answer_of(found),
@@ -158,7 +168,8 @@ def audit(
         adapting=found.adapting,
         value_added=value_added(table, listed(schema.layout.steps), rule.rule.outcome),
         settings=found.settings,
-        reading=described(reading, rule.ais or [rule.name]) if reading else Description(),
+        verification=found.verification,
+        reading=described(reading, rule.ais or [rule.name], rest) if reading else Description(),
     )
 
 

@@ -8,9 +8,10 @@ from complementarity.arrays import Floats
 from complementarity.auditing.comparison import RULE, Score, Scored
 from complementarity.auditing.groups import Breakdown, breakdown
 from complementarity.auditing.measure import Tally
-from complementarity.forecasts import GROUPING_ROLES, is_missing
+from complementarity.forecasts import GROUPING_ROLES, PEOPLE, is_missing
 from complementarity.inference.intervals import Interval
 from complementarity.losses import absolute_error
+from complementarity.models.expressions import Inputs
 from complementarity.outcomes.probability import Probability
 from complementarity.periods import period_name
 
@@ -117,7 +118,10 @@ def backtest(scored: Scored, measured: Scored, in_full: bool = True) -> Backtest
         ],
         _timeline(measured) if len(table.labels.get("time", ())) > 1 else None,
         _pooled(scored) if is_planning and table.truth.any() else {},
-        {name: _bins(outcome.target(table.truth), outcome.target(values)) for name, values in main.items()}
+        {
+            name: _bins(outcome.target(table.truth), outcome.target(values), table.weights)
+            for name, values in main.items()
+        }
         if isinstance(outcome, Probability)
         else {},
         _assisted(scored),
@@ -138,27 +142,38 @@ def _timeline(scored: Scored) -> Timeline:
 
 
 def _pooled(scored: Scored) -> dict[str, Pooled]:
-    truth = scored.table.truth
-    total = np.abs(truth).sum()
-    wape = {name: float(absolute_error(truth, each).sum() / total) for name, each in scored.forecasts.items()}
+    truth, weights = scored.table.truth, scored.table.weights
+    total = np.abs(truth) @ weights
+    wape = {
+        name: float(absolute_error(truth, each) @ weights / total) for name, each in scored.forecasts.items()
+    }
     return {
-        name: Pooled(wape[name], float((values - truth).sum() / total), wape[scored.baseline] - wape[name])
+        name: Pooled(
+            wape[name], float((values - truth) @ weights / total), wape[scored.baseline] - wape[name]
+        )
         for name, values in scored.forecasts.items()
     }
 
 
-def _bins(truth: Floats, chances: Floats) -> list[Bin]:
+def _bins(truth: Floats, chances: Floats, weights: Floats) -> list[Bin]:
     """For a reliability diagram. A small table gets fewer bins."""
     count = int(np.clip(np.sqrt(len(truth) / 5), 2, BINS))
     bins = np.clip(chances * count, 0, count - 1).astype(int)
-    sums = zip(*(np.bincount(bins, values).tolist() for values in (None, chances, truth)), strict=True)
-    return [Bin(rows, said / rows, seen / rows) for rows, said, seen in sums if rows >= LEAST_IN_BIN]
+    sums = zip(
+        *(
+            np.bincount(bins, values).tolist()
+            for values in (None, weights, weights * chances, weights * truth)
+        ),
+        strict=True,
+    )
+    return [Bin(rows, said / total, seen / total) for rows, total, said, seen in sums if rows >= LEAST_IN_BIN]
 
 
 def _assisted(scored: Scored) -> Assisted | None:
-    if (assisted := scored.table.assisted) is None or is_missing(assisted).all():
+    assisted, taken = scored.table.assisted, scored.outcome.as_it_is(PEOPLE)
+    if assisted is None or taken is None or is_missing(assisted).all():  # a mere rating has no loss
         return None
-    forecasts = {**scored.forecasts, "assisted": assisted}
+    forecasts = {**scored.forecasts, "assisted": taken(Inputs({PEOPLE: assisted}))}
     rows = replace(scored, forecasts=forecasts).take(~is_missing(assisted))
     scores = {name: rows.score(name) for name in ("human", "assisted", RULE)}
     return Assisted(len(rows), scores, rows.gain(RULE, over="assisted"))

@@ -8,9 +8,10 @@ import pandas as pd
 
 from complementarity.arrays import Booleans, Floats
 from complementarity.auditing.comparison import TAIL
+from complementarity.auditing.diagnosis import UNKNOWN, Rates
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import Dependence
-from complementarity.inference.intervals import Interval, mean_interval, ratio_interval
+from complementarity.inference.intervals import Interval, mean_interval
 from complementarity.inference.proportions import proportion_interval
 from complementarity.models.expressions import Inputs
 from complementarity.outcomes.decision import Decision
@@ -22,22 +23,11 @@ POINTS = 50  # on the decision curve
 
 
 @dataclass(frozen=True)
-class Confusion:
-    """A confusion table, with 95% intervals. Workload is the share of the rows that are acted on."""
+class Confusion(Rates):
+    """Workload is the share of the rows that are acted on."""
 
-    true_positives: int
-    false_positives: int
-    false_negatives: int
-    true_negatives: int
-    sensitivity: Interval
-    specificity: Interval
-    precision: Interval
     workload: Interval
     utility: Interval
-
-    @property
-    def acted(self) -> int:
-        return self.true_positives + self.false_positives
 
 
 @dataclass(frozen=True)
@@ -83,8 +73,8 @@ class Decisions:
     """
 
     changed: int
-    now_act: int
-    now_pass: int
+    now_act: int | None  # this and the next are not for classes
+    now_pass: int | None
     changed_for_the_better: int | None
     utility_gain: float | None
     first_rows: list[int]
@@ -96,23 +86,29 @@ class Decisions:
 def changed_decisions(rows: Forecasts, policy: FittedRule, record: DecisionRecord | None) -> Decisions:
     """`rows` may lack outcomes. Their first AI is the one that is listed."""
     decision, today, outcome = policy.forecast(rows), policy.current_forecast(rows), policy.outcome
-    is_changed = decision != today
+    is_changed = (decision != today).reshape(len(rows), -1).any(axis=1)
     changed, acts = rows.take(is_changed), decision[is_changed] == 1
+    listed = {"decision": decision[is_changed]} | dict(
+        zip(("human", "ai"), changed.inputs.values(), strict=False)
+    )
+    listed = (
+        {name: policy.labels(each) for name, each in listed.items()}
+        if rows.classes
+        else listed | {"decision": acts.astype(int)}
+    )
     better = gain = None
     if policy.method != "beliefs" and not np.isnan(rows.truth).any():
         gains = outcome.loss(rows.truth, today) - outcome.loss(rows.truth, decision)
         better, gain = int((gains > 0).sum()), float(np.average(gains, weights=rows.weight))
     item = {"item": changed.labels["item"].values()} if "item" in changed.labels else {}
-    columns = {
-        "row": changed.row_numbers,
-        **item,
-        **dict(zip(("human", "ai"), changed.inputs.values(), strict=False)),
+    columns = {"row": changed.row_numbers, **item} | {
+        name: listed[name] for name in ("human", "ai", "decision") if name in listed
     }
-    changes = pd.DataFrame(columns | {"decision": acts.astype(int)}).sort_values("row", kind="stable")
+    changes = pd.DataFrame(columns).sort_values("row", kind="stable")
     return Decisions(
         changed=len(changes),
-        now_act=int(acts.sum()),
-        now_pass=int((~acts).sum()),
+        now_act=None if rows.classes else int(acts.sum()),
+        now_pass=None if rows.classes else int((~acts).sum()),
         changed_for_the_better=better,
         utility_gain=gain,
         first_rows=changes["row"].head(LISTED_CHANGES).tolist(),
@@ -126,54 +122,53 @@ def decision_record(
     table: Forecasts, found: Mapping[str, Floats], policy: FittedRule
 ) -> DecisionRecord | None:
     """`found` has "today"'s decisions, the policy's "acts" and any "chance". None with no held-out row."""
-    if not found:
+    if not found or not isinstance(decision := policy.outcome, Decision):
         return None
-    decision, tested = policy.outcome, ~np.isnan(found["acts"] + found.get("chance", 0))
-    assert isinstance(decision, Decision)
+    tested, is_partial = ~np.isnan(found["acts"] + found.get("chance", 0)), policy.known is not None
     table, cost = table.take(tested), decision.cost
     success, dependence = decision.target(table.truth) == 1, Dependence.of(table)
     today, acts = found["today"][tested] == 1, found["acts"][tested] == 1
     moved = acts.astype(float) - today
     same = cut = curve = None
-    if "chance" in found:
+    if "chance" in found and not is_partial:
         chance = found["chance"][tested]
         curve = _curve(table, policy, decision, today, chance)
-        if (caught := int((today & success).sum())) and len(informed_by(policy)) > 1:
-            cut = float(np.sort(chance[success])[-caught])
-            same = confusion(chance >= cut, success, dependence, cost)
+        if (caught := table.weights @ (today & success)) and len(informed_by(policy)) > 1:
+            order = np.argsort(-chance)
+            cut = float(
+                chance[order][np.argmax((table.weights * success)[order].cumsum() > caught * (1 - 1e-9))]
+            )
+            same = confusion(chance >= cut, success, table, cost)
     return DecisionRecord(
         rows=len(table),
-        today=confusion(today, success, dependence, cost),
-        rule=confusion(acts, success, dependence, cost),
-        sensitivity_change=ratio_interval(moved * success, success.astype(float), dependence, TAIL),
-        utility_gain=mean_interval(utility(moved, success, cost), dependence, TAIL),
+        today=confusion(today, success, table, cost, is_partial),
+        rule=confusion(acts, success, table, cost, is_partial),
+        sensitivity_change=UNKNOWN
+        if is_partial
+        else mean_interval(moved, dependence, TAIL, success * table.weights),
+        utility_gain=mean_interval(utility(moved, success, cost), dependence, TAIL, table.weight),
         same_sensitivity=same,
         same_sensitivity_cut=cut,
         curve=curve,
     )
 
 
-def confusion(acts: Booleans, success: Booleans, dependence: Dependence, cost: float) -> Confusion:
+def confusion(
+    acts: Booleans, success: Booleans, table: Forecasts, cost: float, is_partial: bool = False
+) -> Confusion:
     """The table for some decisions, of which those with `success` would have paid."""
-    cells = (acts & success, acts & ~success, ~acts & success, ~acts & ~success)
-    hits, false_alarms, misses, rightly_passed = (int(cell.sum()) for cell in cells)
+    dependence = Dependence.of(table)
     return Confusion(
-        hits,
-        false_alarms,
-        misses,
-        rightly_passed,
-        sensitivity=proportion_interval(acts, success, dependence, TAIL),
-        specificity=proportion_interval(~acts, ~success, dependence, TAIL),
-        precision=proportion_interval(success, acts, dependence, TAIL),
-        workload=proportion_interval(acts, np.ones(len(acts)), dependence, TAIL),
-        utility=mean_interval(utility(acts.astype(float), success, cost), dependence, TAIL),
+        **vars(Rates.of(acts, success, table, is_partial)),
+        workload=proportion_interval(acts, table.weights, dependence, TAIL),
+        utility=mean_interval(utility(acts.astype(float), success, cost), dependence, TAIL, table.weight),
     )
 
 
 def informed_by(policy: FittedRule) -> tuple[str, ...]:
     """The inputs of the chance that the policy acts on or, if it changes nothing, of the best one."""
-    assert policy.chances
-    return (policy.chances.low if policy.recommendation == "no change" else policy).cases[0].needs
+    is_idle = policy.recommendation == "no change"
+    return (policy.chances.low if is_idle and policy.chances else policy).cases[0].needs
 
 
 def _curve(

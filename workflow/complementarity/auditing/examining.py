@@ -16,7 +16,7 @@ from complementarity.auditing.findings import NOT_ENOUGH_EVIDENCE, USE_IT, Findi
 from complementarity.auditing.holdout import held_out, sample
 from complementarity.auditing.judging import OWN_RULE, Judge, Judged
 from complementarity.auditing.record import REVIEW_ROWS, forecasts_to_compare, track_record
-from complementarity.auditing.scope import bases, outcomes_of
+from complementarity.auditing.scope import bases, for_unknown_outcomes, outcomes_of
 from complementarity.auditing.settings import Settings
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import Dependence
@@ -24,6 +24,7 @@ from complementarity.ledger import Ledger
 from complementarity.outcomes.decision import Decision
 from complementarity.parallel import for_each
 from complementarity.rules.triage import fit_triage
+from complementarity.rules.verification import Verification, verification, without_unknown
 from complementarity.storage.format import RuleSet
 
 
@@ -39,6 +40,7 @@ class Examination:
     recommended: RuleSet
     alone: dict[str, RuleSet]
     adapting: Adapting | None
+    verification: Verification | None
 
 
 def examine(
@@ -53,16 +55,24 @@ def examine(
 
     If the rule is measured to do harm, the examination starts again with every rule `withdrawn`.
     """
+    again = partial(examine, table, ledger, settings, continuous, progress)
     believed, skipped = bases(table, settings)
     table = table.using([name for name in table.ai if name not in skipped])
     asked, settings = settings, replace(settings, method=settings.fixed_method)
     judge = Judge(settings, *outcomes_of(table, settings, continuous))
+    verified = verification(table, judge.outcome)
+    if known := verified.known if verified else None:
+        asked = settings = for_unknown_outcomes(asked, table, judge.outcome, ~known.is_met(table))
+        judge = Judge(settings, *outcomes_of(table, settings, continuous))
+    table = without_unknown(table, known, ledger := ledger.copy())
     if isinstance(judge.decision, Decision):
         settings = replace(settings, threshold=judge.decision.threshold)
     progress(f"Fitting {len(table):,} rows")
     best, alone = judge.all_of(table, believed)
     if withdrawn:
         best, alone = best.withdrawn(), {name: each.withdrawn() for name, each in alone.items()}
+    if known:
+        best, alone = best.only_where(known), {name: each.only_where(known) for name, each in alone.items()}
     each, leading = replace(judge, tried=len(alone) or 1), list(alone)[:1]
 
     def rows_of(names: list[str], ledger: Ledger | None = None) -> Forecasts:
@@ -92,7 +102,7 @@ def examine(
         scored = replace(best, rule=adapting.findings_for(best.rule))
     overall = _finding("".join(leading), rows, tried, forecasts, scored, left_out, refitting, IN_FULL)
     if overall.did_harm and not withdrawn:
-        return examine(table, ledger, asked, continuous, progress, withdrawn=True)
+        return again(withdrawn=True)
     findings = for_each(finding_of, list(alone)[1:], len(table))
     for name in leading:
         findings = {name: _own_finding(overall, alone[name], settings)} | findings
@@ -102,7 +112,8 @@ def examine(
         return RuleSet(
             judged.rule,
             judged.policy,
-            fit_triage(sample(rows, REVIEW_ROWS), judged.rule) if uses_ai else None,
+            fit_triage(sample(rows, REVIEW_ROWS), judged.rule) if uses_ai and not known else None,
+            judged.shadow,
         )
 
     sets = for_each(lambda name: rule_set(alone[name], rows_of([name])), alone, len(table))
@@ -111,11 +122,11 @@ def examine(
         settings, shown, recommended = (
             replace(settings, method=ADAPTIVE),
             [],
-            replace(recommended, forecasts=adapting.rule),
+            replace(recommended, forecasts=adapting.rule, shadow=None),
         )
         overall, findings = adapting.restated(overall, findings)
     return Examination(
-        settings, overall, list(findings.values()), skipped, shown, recommended, sets, adapting
+        settings, overall, list(findings.values()), skipped, shown, recommended, sets, adapting, verified
     )
 
 
@@ -133,11 +144,11 @@ def _finding(
     record = decisions = None
     has_record = judged.rule.method != "beliefs"
     acts = {}
-    if has_record and judged.policy and isinstance(judge.decision, Decision):
+    if has_record and judged.policy:
         acts = held_out(tried, effort.splits(tried), partial(judge.refit_policy, judged.policy))
     if has_record:
         record = track_record(rows, tried, forecasts, acts, judged, judge, effort)
-    if judged.policy and isinstance(judge.decision, Decision):
+    if judged.policy:
         tested = decision_record(tried, acts, judged.policy)
         decisions = changed_decisions(tried if effort is IN_FULL else rows, judged.policy, tested)
     return Finding(

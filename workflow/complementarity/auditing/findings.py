@@ -9,6 +9,7 @@ from complementarity.auditing.decisions import Decisions
 from complementarity.auditing.labelling import Labelling
 from complementarity.auditing.oddities import DominantRow
 from complementarity.auditing.review import ReviewCurve
+from complementarity.auditing.study import Study
 from complementarity.inference.intervals import Interval
 from complementarity.rules.fitted import FittedRule
 from complementarity.rules.rule import Recommendation
@@ -87,6 +88,7 @@ class TrackRecord(Backtest):
     may_be_flipped: bool
     labels: Labelling | None
     review: ReviewCurve | None
+    study: Study = field(repr=False)
 
     def about(self, name: str, rule: FittedRule) -> "TrackRecord":
         """With the forecast of this name, which is that of `rule`, in the place of the rule's."""

@@ -37,6 +37,11 @@ class Judged:
     rule: FittedRule
     policy: FittedRule | None
     verdict: str
+    shadow: Rule | None = None
+
+    def only_where(self, known: Case) -> "Judged":
+        rules = {name: getattr(self, name) for name in ("rule", "policy", "shadow")}
+        return replace(self, **{name: rule and replace(rule, known=known) for name, rule in rules.items()})
 
     def withdrawn(self) -> "Judged":
         """Today's forecasts and decisions as they are. Falling back on those can break neither promise."""
@@ -101,7 +106,8 @@ class Judge:
         return best, {name: alone[name] for name in ranked}
 
     def _by_procedure(self, table: Forecasts) -> tuple[Judged, dict[str, Judged]]:
-        rule, policy = fitted_rule(self.procedure(table), as_columns=True), None
+        rule, policy = fitted_rule(procedure := self.procedure(table), as_columns=True), None
+        shadow = procedure.shadow() if self.settings.method == "certified" else None
         if self.decision:  # a forecast that the verdict leaves out does not decide either
             procedure = self.procedure(table, self.decision)
             policy = fitted_rule(
@@ -112,7 +118,7 @@ class Judge:
             is_used = own.ais[0] in rule.uses if rule.current == "human" else PEOPLE in rule.uses
             alone[own.ais[0]] = Judged(own, policy and policy.alone[place], self._verdict(own, is_used))
         verdicts = [each.verdict for each in alone.values()] or [NOT_ENOUGH_EVIDENCE]
-        return Judged(rule, policy, min(verdicts, key=VERDICTS.index)), alone
+        return Judged(rule, policy, min(verdicts, key=VERDICTS.index), shadow), alone
 
     def _by_line(self, table: Forecasts) -> Judged:
         line = fit_linear(table, self.settings.method, self.settings.alpha / self.tried)

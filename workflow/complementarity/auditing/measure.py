@@ -78,7 +78,7 @@ class Tally:
     @classmethod
     def of(cls, scored: Scored) -> "Tally":
         table, outcome = scored.table, scored.outcome
-        weights = np.ones(len(table)) if table.weight is None else table.weight / table.weight.mean()
+        weights = table.weights / table.weights.mean()
         both = np.array([scored.forecasts[scored.baseline], scored.forecasts[RULE]])
 
         def count(rows: Floats | Booleans) -> int:
@@ -93,7 +93,14 @@ class Tally:
             counts = {"wrong labels": 1 - (both * outcome.ideal(table.truth)).sum(axis=2)}
         elif both.ndim == 2:
             misses = np.abs(both - table.truth) / (1 if scored.scales is None else scored.scales)
-            limit = float(np.quantile(misses[0], LARGE_MISS))
+            limit = float(
+                np.quantile(
+                    misses[0],
+                    LARGE_MISS,
+                    weights=table.weight,
+                    method="linear" if table.weight is None else "inverted_cdf",
+                )
+            )
             counts, size = {"large misses": misses > limit}, limit if scored.scales is None else None
         fall = scored.losses(scored.baseline) - scored.losses(RULE)
         totals = {name: (count(each[0]), count(each[1])) for name, each in counts.items()}
@@ -104,8 +111,11 @@ class Tally:
         today, rule = self.counts.get("caught", (0, 0))
         return rule < today
 
-    def facts(self) -> Iterator[Fact]:
-        among = f"Among {counted(self.rows, 'held-out case')}"
+    def facts(self, is_partial: bool = False) -> Iterator[Fact]:
+        """`is_partial` says that only some kinds of case have outcomes."""
+        among = (
+            f"Among {counted(self.rows, 'held-out case')}" + " of the kinds that were checked" * is_partial
+        )
         if self.successes is not None:
             caught, alarms = self.counts["caught"], self.counts["false alarms"]
             yield Fact(
@@ -114,7 +124,9 @@ class Tally:
                 f"action ({caught[1]:,} against {caught[0]:,} today), with {_difference(*alarms)} false "
                 f"alarms ({alarms[1]:,} against {alarms[0]:,}).",
             )
-            if self.catches_less:
+            if self.catches_less and is_partial:
+                yield Fact("headline", f"But it misses {caught[0] - caught[1]:,} that are caught today.")
+            elif self.catches_less:
                 fall = percents(*(each / self.successes for each in caught))
                 yield Fact("headline", f"But it catches less: sensitivity falls from {fall}.")
         elif wrong := self.counts.get("wrong labels"):

@@ -26,6 +26,7 @@ from complementarity.auditing.labelling import labelling
 from complementarity.auditing.measure import as_choices, choice_to_measure
 from complementarity.auditing.oddities import dominant_rows, may_be_flipped
 from complementarity.auditing.review import ReviewCurve, review_curve
+from complementarity.auditing.study import Study, reader_study
 from complementarity.forecasts import PEOPLE, Forecasts
 from complementarity.inference.dependence import Dependence
 from complementarity.inference.intervals import Interval
@@ -74,10 +75,7 @@ def forecasts_to_compare(table: Forecasts, judged: Judged, judge: Judge, effort:
 
 def _base_rate(train: Forecasts, test: Forecasts, judge: Judge) -> Floats:
     """The mean outcome, of the row's own series if it has one."""
-    outcomes, weights = (
-        judge.outcome.ideal(train.truth),
-        np.ones(len(train)) if train.weight is None else train.weight,
-    )
+    outcomes, weights = judge.outcome.ideal(train.truth), train.weights
     mean = np.average(outcomes, axis=0, weights=weights)
     if train.classes or (series := train.labels.get("series")) is None:
         return np.broadcast_to(mean, test.human.shape)
@@ -132,6 +130,14 @@ def track_record(
         may_be_flipped=may_be_flipped(table),
         labels=labelling(scored, judged.rule.changes_labels),
         review=_review(tried.using(list(table.ai)), judged, judge, choice) if effort is IN_FULL else None,
+        study=reader_study(
+            Scored.of(tried, {**forecasts, **acts}, current, outcome) if acts else scored,
+            judged.rule,
+            judge.decision,
+            judge.settings.alpha,
+        )
+        if effort is IN_FULL
+        else Study(),
     )
 
 
@@ -142,7 +148,12 @@ def _mse(table: Forecasts, forecast: Floats, judge: Judge) -> float:
 
 def _review(table: Forecasts, judged: Judged, judge: Judge, choice: Outcome | None) -> ReviewCurve | None:
     """Which cases need a person is a question only for a rule that needs both sides."""
-    if judged.rule.gain is None or judged.rule.recommendation != "combine" or judge.settings.min_sensitivity:
+    if (
+        judged.rule.known
+        or judged.rule.gain is None
+        or judged.rule.recommendation != "combine"
+        or judge.settings.min_sensitivity
+    ):
         return None
     rows = sample(table, REVIEW_ROWS)
     ways = splits(rows, origins=FEWEST_ORIGINS)
@@ -171,7 +182,7 @@ def _humans_add(table: Forecasts, judged: Judged, over_ai: Interval, judge: Judg
     settings, is_short = judge.settings, Dependence.of(table).shortage
     line = (
         None
-        if table.human.ndim > 1
+        if table.human.ndim > 1 or table.weight is not None
         else fit_linear(swapped(table), "linear", settings.alpha / judge.tried).evidence
     )
     verdict = NOT_ENOUGH_EVIDENCE
@@ -192,6 +203,7 @@ def _correlations(table: Forecasts) -> Mapping[str, Interval]:
         return dict.fromkeys(("error", "conditional"), UNKNOWN)
     clusters = Dependence.of(table).blocks
     rows = {"truth": table.truth, "human": table.human, "ai": table.only_ai, "cluster": clusters}
+    rows |= {} if table.weight is None else {"weight": table.weight}
     found = accuracy(pd.DataFrame(rows, copy=False), DRAWS)
     return {
         kind: Interval(*(found[f"{kind}_correlation{end}"] for end in ("", "_low", "_high")))

@@ -14,12 +14,14 @@ from complementarity.auditing.backtest import Backtest
 from complementarity.auditing.examples import Example
 from complementarity.auditing.findings import Finding
 from complementarity.auditing.settings import Settings
+from complementarity.auditing.study import Study
 from complementarity.auditing.value_added import ValueAdded
 from complementarity.display.formula import Formula
 from complementarity.display.rendering import plain, render
 from complementarity.errors import InputError
 from complementarity.folder import write_folder
 from complementarity.rules.rule import Recommendation
+from complementarity.rules.verification import Verification
 from complementarity.storage.files import RULE_FILE
 from complementarity.storage.format import FORMAT
 from complementarity.storage.saved_rule import SavedRule
@@ -64,6 +66,7 @@ class Audit:
         adapting: How the adaptive rule did beside the fixed one, and its cap if it is chosen.
         value_added: What each of the `steps` adds.
         settings: What was asked, with the method that was chosen.
+        verification: How having an outcome depends on the forecasts, if it does.
         reading: What each column was taken for, and the rows that were left out.
     """
 
@@ -78,6 +81,7 @@ class Audit:
     adapting: Adapting | None
     value_added: ValueAdded | None
     settings: Settings
+    verification: Verification | None
     reading: Description
 
     def __getitem__(self, name: str) -> Forecaster:
@@ -104,6 +108,11 @@ class Audit:
     def backtest(self) -> Backtest:
         """Of the recommended rule. It is empty for an AI that is judged on beliefs."""
         return self.overall.record or Backtest()
+
+    @property
+    def study(self) -> Study:
+        """A reader study's figures: ROC curves, the accuracy of calls, reliance on the AI, and subgroups."""
+        return self.overall.record.study if self.overall.record else Study()
 
     @property
     def layout(self) -> Layout:
@@ -144,6 +153,8 @@ class Audit:
             "layout": plain(self.layout),
             "unused": self.unused,
             "reading": self.reading.to_dict(most_rows=100),
+            "verification": plain(self.verification),
+            "study": plain(self.study),
             "together": plain(self.together),
             "forecasters": forecasters,
             "skipped": self.skipped,

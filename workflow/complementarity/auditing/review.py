@@ -84,8 +84,11 @@ def review_curve(
         return None
     scored = Scored.of(table, found, "today", outcome)
     table, found, dependence = scored.table, dict(scored.forecasts), scored.dependence
-    today, unseen = scored.losses("today"), scored.losses("unseen")
-    gains = unseen - scored.losses("reviewed")
+    weights = table.weights / table.weights.mean()
+    today, unseen, reviewed = (
+        scored.losses(name) / table.weights.mean() for name in ("today", "unseen", "reviewed")
+    )
+    gains = unseen - reviewed
     if not mean_interval(gains, dependence, TAIL).low > 0:
         return None
     orders = {
@@ -93,7 +96,7 @@ def review_curve(
         **_least_confident(table, found["doubt"]),
         "random": np.zeros(len(table)),
     }
-    gained = {name: _gained(scores, gains) for name, scores in orders.items()}
+    gained = {name: _gained(scores, gains, weights) for name, scores in orders.items()}
     spare = (1 - NEARLY_ALL) * max(gains.mean() + min(today.mean() - unseen.mean(), 0), 0)
     enough = SHARES[np.argmax(gained["triage"] >= gained["triage"][-1] - spare)]
     return ReviewCurve(
@@ -104,10 +107,10 @@ def review_curve(
         today=float(today.mean()),
         enough=enough,
         gain=ratio_interval(
-            today - unseen + _chosen(found["triage"], enough) * gains, today, dependence, TAIL
+            today - unseen + _chosen(found["triage"], enough, weights) * gains, today, dependence, TAIL
         ),
         over_random={
-            share: mean_interval((_chosen(found["triage"], share) - share) * gains, dependence, TAIL)
+            share: mean_interval((_chosen(found["triage"], share, weights) - share) * gains, dependence, TAIL)
             for share in LISTED_SHARES
         },
     )
@@ -122,14 +125,15 @@ def _least_confident(table: Forecasts, doubt: Floats) -> dict[str, Floats]:
     return {"least_confident": -np.abs(table.only_ai - 0.5) if is_probability(table.only_ai) else doubt}
 
 
-def _gained(scores: Floats, gains: Floats) -> Floats:
+def _gained(scores: Floats, gains: Floats, weights: Floats) -> Floats:
     """The fall in the mean error at each of `SHARES`, when the highest scores go first."""
     _, ties = np.unique(-scores, return_inverse=True)
-    sent, gained = (np.append(0, np.bincount(ties, each).cumsum()) / len(gains) for each in (None, gains))
+    sent, gained = (np.append(0, np.bincount(ties, each).cumsum()) / len(gains) for each in (weights, gains))
     return np.interp(SHARES, sent, gained)
 
 
-def _chosen(scores: Floats, share: float) -> Floats:
+def _chosen(scores: Floats, share: float, weights: Floats) -> Floats:
     """Each row's chance of being among that share with the highest scores."""
-    _, ties, sizes = np.unique(-scores, return_inverse=True, return_counts=True)
+    _, ties = np.unique(-scores, return_inverse=True)
+    sizes = np.bincount(ties, weights)
     return np.clip((share * len(scores) - (sizes.cumsum() - sizes)) / sizes, 0, 1)[ties]

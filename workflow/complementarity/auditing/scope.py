@@ -1,13 +1,18 @@
 """What a table allows: which AIs can be judged and on what, and whether the settings suit it."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from complementarity.adaptive.rule import ADAPTIVE
+from complementarity.arrays import Booleans
 from complementarity.auditing.settings import Settings
-from complementarity.errors import InputError, option
-from complementarity.forecasts import Forecasts, is_missing
+from complementarity.errors import InputError, Question, option
+from complementarity.forecasts import PEOPLE, Forecasts, is_missing
 from complementarity.inference.dependence import MINIMUM_CLUSTERS
 from complementarity.ledger import Ledger
 from complementarity.methods import PROCEDURES, check_suits_a_line, name_of_current
+from complementarity.outcomes.classes import Choice, Classes
 from complementarity.outcomes.outcome import Outcome
 from complementarity.outcomes.settling import decision_on, outcome_of
 
@@ -61,6 +66,8 @@ def outcomes_of(table: Forecasts, settings: Settings, continuous: bool) -> tuple
     outcome = outcome_of(
         table, settings.loss, name_of_current(table, settings.current), continuous, settings.cut
     )
+    if settings.costs and isinstance(outcome, Classes):
+        return outcome, Choice.on(table, outcome, settings.costs)
     if settings.cost is None:
         return outcome, None
     if settings.threshold is None and outcome.power and not table.levels:
@@ -71,3 +78,25 @@ def outcomes_of(table: Forecasts, settings: Settings, continuous: bool) -> tuple
     return outcome, decision_on(
         table, outcome, settings.cost, settings.threshold, settings.at_most, settings.min_sensitivity
     )
+
+
+def for_unknown_outcomes(
+    settings: Settings, table: Forecasts, outcome: Outcome, unknown: Booleans
+) -> Settings:
+    """The settings that can hold where these rows are of kinds whose outcomes are not known."""
+    cause = "Outcomes are known only for some kinds of case"
+    if settings.min_sensitivity:
+        raise InputError(f"{cause}, so no sensitivity can be shown. Leave out {option('min_sensitivity')}.")
+    if settings.method == ADAPTIVE:
+        raise InputError(f"{cause}, but the adaptive rule would change all. Leave out {option('method')}.")
+    settings = replace(settings, method=settings.fixed_method)
+    if outcome.as_it_is(current := name_of_current(table, settings.current)):
+        return settings
+    # A rating cannot be recalibrated where it has no outcomes. But which cases were checked shows the cut.
+    flagged = table.human[table.human > np.nanmax(table.human[unknown])]
+    if current == PEOPLE and len(flagged):
+        return replace(settings, cut=float(flagged.min()))
+    problem = f"{cause}, so today's scores cannot be turned into chances for the others."
+    if current == PEOPLE:
+        raise Question(problem, {"People call a case yes from this rating": {"cut": ...}})
+    raise InputError(f"{problem} Give the AI's calls or probabilities instead.")

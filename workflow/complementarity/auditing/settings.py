@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from complementarity.adaptive.rule import ADAPTIVE, check_cap
 from complementarity.errors import InputError, check_alpha, option
 from complementarity.methods import METHODS, PROCEDURES
+from complementarity.models.column_expressions import Costs
 from complementarity.outcomes.settling import LOSSES
 from complementarity.paper.beliefs import check_beliefs
 
@@ -30,6 +31,7 @@ class Settings:
     cut: float | None = None
     allowance: float = 0.02
     stake: float = 1.0
+    costs: Costs = None  # as a matrix, for classes
 
     def __post_init__(self) -> None:
         for name, choices in {

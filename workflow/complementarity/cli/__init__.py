@@ -5,6 +5,7 @@ import typer
 from complementarity.cli.auditing import audit, example
 from complementarity.cli.new_rows import apply, monitor
 from complementarity.cli.options import Command
+from complementarity.cli.planning import plan
 
 app = typer.Typer(
     help="Will adding an AI's forecasts to people's make them better, and by how much, safely?",
@@ -14,5 +15,5 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for subcommand in (audit, apply, monitor, example):
+for subcommand in (audit, apply, monitor, plan, example):
     app.command(cls=Command)(subcommand)

@@ -44,6 +44,9 @@ def audit(
         str, fitting("NAME", "What --delta and --gamma bound: covariance or correlation.")
     ] = "covariance",
     cost: Annotated[float | None, deciding("C", "The cost of acting, where success pays 1.")] = None,
+    costs: Annotated[
+        Path | None, deciding("FILE", "Costs by true class (rows) and choice (columns).")
+    ] = None,
     threshold: Annotated[float | None, deciding("T", "The outcome from which acting is a success.")] = None,
     at_most: Annotated[
         bool, deciding("--at-most", "A success is an outcome of at most the threshold.")

@@ -60,7 +60,7 @@ def formula(saved: SavedRule, cells: Cells, ai: str | None = None) -> Formula:
             text = f"IF({test},{case.expression.formula(expressions)},{text})"
         return f"={text}"
 
-    whole, short = nested(rule.cases, '""'), nested(rule.cases[:1], "NA()")
+    whole, short = nested(rule.in_force, '""'), nested(rule.in_force[:1], "NA()")
     obstacle = _obstacle(whole)
     if obstacle and _obstacle(short):
         return Formula(None, {}, obstacle, None)

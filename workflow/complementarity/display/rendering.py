@@ -36,6 +36,7 @@ MEASURES = {  # by the name of the loss, where that does not say it
     "regret": "cost of wrong decisions",
     "grades": "error in grades",
     "cost": "cost of wrong labels",
+    "ranked probability": "ranked probability score",
 }
 
 

@@ -80,10 +80,13 @@ class Dependence:
         return np.ones(self.count) if self.codes is None else np.bincount(self.codes).astype(float)
 
     @property
+    def block_length(self) -> int:
+        return max(self.overlap, round(self.count ** (1 / 3))) if self.serial else 1
+
+    @property
     def blocks(self) -> Integers:
         """Each row's cluster or, in time, its run of periods, long enough to be taken as independent."""
-        clusters = np.arange(self.count) if self.codes is None else self.codes
-        return clusters // max(self.overlap, round(self.count ** (1 / 3))) if self.serial else clusters
+        return (np.arange(self.count) if self.codes is None else self.codes) // self.block_length
 
     @property
     def fewest(self) -> int:

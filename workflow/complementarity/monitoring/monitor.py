@@ -20,7 +20,8 @@ from complementarity.storage.saved_rule import SavedRule
 from complementarity.tables.files import Source
 from complementarity.tables.inheriting import read_new_rows
 from complementarity.tables.layout import Names, listed, obvious
-from complementarity.tables.sources import title_of
+from complementarity.tables.reading import Reading
+from complementarity.tables.sources import read_sheet, title_of
 
 VERSION = 1  # of the JSON
 PAGE_FILE, JSON_FILE = "monitor.html", "monitor.json"
@@ -65,6 +66,11 @@ class Monitoring:
     def alarm(self) -> str | None:
         """The period after which the alarm was raised; a row, in a table with no time."""
         return self.leading.alarm
+
+    @property
+    def shadow(self) -> Watch | None:
+        """If the rule uses no AI, how the audit's best guess would have done. It sets no status."""
+        return self.observed.shadow
 
     @property
     def drift(self) -> list[Drift]:
@@ -200,17 +206,18 @@ def _read(
         return source, Ledger(), {"truth": ["truth"]} | {role: [role] for role in source.labels}, []
     # An AI that the rule does not use may be absent. A drifted one may be on any scale.
     ais = [*rule.ais, *([rule.audited.fingerprints.ai] if rule.audited and rule.ais else [])]
-    reading = read_new_rows(
-        source,
-        rule.schema,
-        list(dict.fromkeys(filter(None, ais))),
-        True,
-        outcomes=outcomes,
-        issued="combined" if rule.learns else None,
-        check_scale=False,
-        need_human=True,
-        **changes,
-    )
+    sheet, shadow = read_sheet(source, rule.schema.changed(changes), outcomes), rule.recommended.shadow
+    options: dict[str, Any] = {"outcomes": outcomes, "issued": "combined" if rule.learns else None, **changes}
+
+    def read(ais: list[str | None]) -> Reading:
+        names = list(dict.fromkeys(filter(None, ais)))
+        return read_new_rows(sheet, rule.schema, names, True, check_scale=False, **options)
+
+    notes = []
+    try:
+        reading = read([*ais, *(name for name in rule.alone if shadow and name in shadow.uses)])
+    except InputError as error:  # the rule in use must be watched all the same
+        reading, notes = read([*ais]), [f"The best guess was not followed in the shadow: {error}"]
     if not reading.layout.truth and changes["truth"] is None:
         others = [
             name for name in reading.unused if name not in [*rule.schema.layout.named(), *rule.schema.ai]
@@ -227,5 +234,5 @@ def _read(
         reading.forecasts,
         reading.ledger.copy(),
         {role: names for role, names in roles.items() if names},
-        reading.notes,
+        reading.notes + notes,
     )

@@ -18,6 +18,7 @@ from complementarity.monitoring.sequential import Steps, detect_harm, evidence_o
 from complementarity.monitoring.stakes import Stakes, stakes_of
 from complementarity.monitoring.statement import Statement, statement
 from complementarity.rules.rule import Rule
+from complementarity.rules.verification import Kind, verification
 from complementarity.storage.audited import rows_about, scales_by_row
 from complementarity.storage.habits import Drift
 from complementarity.storage.saved_rule import SavedRule
@@ -71,13 +72,18 @@ class Watch:
 
 @dataclass(frozen=True)
 class Observed:
-    """`watches` has "forecasts", and "decisions" if the rule makes them. They count `rows` in `periods`."""
+    """`watches` has "forecasts", and "decisions" if the rule makes them. They count `rows` in `periods`.
+
+    `shadow` is of the best guess, which is not in use. Nothing is known of the `unknown` kinds of case.
+    """
 
     watches: dict[str, Watch]
     drift: list[Drift]
     rows: int
     periods: int
     left_out: dict[str, int]
+    shadow: Watch | None
+    unknown: list[Kind]
     breakdowns: list[Breakdown]  # the forecasts' gain by series and by horizon
     account: Statement | None  # of the adaptive rule
 
@@ -110,12 +116,16 @@ def observe(rule: SavedRule, table: Forecasts, ledger: Ledger, alpha: float) -> 
         }
     )
     overlap = (rule.audited and rule.audited.overlap) or longest_horizon(table.labels) or 1
+    shadow, verified = rule.recommended.shadow, verification(table, rule.rule.outcome)
+    guessed = stakes_of(shadow, table, shadow.forecast(table), scales, usual_error) if shadow else None
     return Observed(
         {name: _watch(each, arrival, overlap, alpha / len(stakes)) for name, each in stakes.items()},
         _drift(rule, arrival, audited_scales),
         int(counted.sum()),
         int(np.count_nonzero(np.bincount(arrival.period[counted]))) if arrival.has_time else 0,
         ledger.by_reason(),
+        _watch(guessed, arrival, overlap, alpha) if guessed else None,
+        verified.unknown if verified else [],
         _breakdowns(rule.rule, table.take(counted), said["forecasts"][counted]),
         statement(rule.rule, table, said["forecasts"]) if isinstance(rule.rule, AdaptiveRule) else None,
     )

@@ -12,6 +12,7 @@ from complementarity.rules.rule import Rule
 @dataclass(frozen=True, eq=False)
 class Stakes:
     """A value for each row. `best` is NaN where there is nothing to compare, and `gain` also with no outcome.
+    All are times the sampling weight.
 
     Attributes:
         gain: Today's loss less the rule's.
@@ -46,6 +47,6 @@ def stakes_of(rule: Rule, table: Forecasts, forecast: Floats, scales: Floats, us
     known, truth = np.where(np.isnan(truth), np.nan, 1.0), np.nan_to_num(truth)
     best = np.where(is_missing(today - forecast), np.nan, gain_if(right))
     variance = np.maximum(-gain_if(favourable) * gain_if(adverse), 0)
-    return Stakes(
-        gain_if(truth) * known, outcome.loss(truth, today) * known, best, variance, not outcome.power
-    )
+    weights = table.weights
+    gain, loss = (each * known * weights for each in (gain_if(truth), outcome.loss(truth, today)))
+    return Stakes(gain, loss, best * weights, variance * weights**2, not outcome.power)

@@ -8,12 +8,12 @@ import numpy as np
 
 from complementarity.arrays import Floats, Integers, row_max
 from complementarity.classes import Label
-from complementarity.forecasts import GROUPING_ROLES, PEOPLE
+from complementarity.forecasts import GROUPING_ROLES, PEOPLE, Forecasts, is_missing
 from complementarity.losses import LEAST_PROBABILITY, log_loss, squared_error
 from complementarity.models import tallies
-from complementarity.models.column_expressions import Across, Cheapest, Costs, SameChoice
+from complementarity.models.column_expressions import Cheapest, Costs, SameChoice
 from complementarity.models.controls import Controls
-from complementarity.models.expressions import Expression, Function, Input, Product, Sum, mean_of, reaches
+from complementarity.models.expressions import Expression, Function, Input, Sum, mean_of
 from complementarity.models.families import ConditionalLogit
 from complementarity.models.features import HARD_CALL, MOST_REFINED, as_they_are
 from complementarity.models.menu import Menu, Signals
@@ -138,11 +138,26 @@ class Classes(Outcome):
 
 @dataclass(frozen=True)
 class Choice(Outcome):
-    """Which class to choose. A forecast is 1 for that class, and classes that tie share it."""
+    """Which class to choose. A forecast is 1 for that class, and classes that tie share it.
+
+    Attributes:
+        labelled: The inputs that name a label, perhaps with a confidence. That label is their choice.
+    """
 
     classes: Classes
     costs: Costs = None
+    labelled: tuple[str, ...] = ()
     is_action: ClassVar[bool] = True
+
+    @classmethod
+    def on(cls, table: Forecasts, classes: Classes, costs: Costs) -> "Choice":
+        """A confidence leaves the same chance to every other class, which real probabilities seldom do."""
+
+        def names_a_label(chances: Floats) -> bool:
+            others = np.sort(chances[~is_missing(chances)], axis=1)[:, :-1]
+            return not np.ptp(others, axis=1).any() if others.shape[1] > 1 else not others.any()
+
+        return cls(classes, costs, tuple(name for name, each in table.inputs.items() if names_a_label(each)))
 
     @property
     def loss_name(self) -> str:
@@ -173,8 +188,7 @@ class Choice(Outcome):
 
     def as_it_is(self, name: str) -> Expression:
         """A label is the choice itself, and probabilities are taken at their word."""
-        stated = Across(Product(Input(name), Input(name)), (1.0,) * len(self.classes.names))
-        return reaches(stated, 1.0, Input(name), self.acting(Input(name)))
+        return (self.classes.labels if name in self.labelled else self).acting(Input(name))
 
     @property
     def basis(self) -> Classes:

@@ -21,6 +21,10 @@ class Grades(Classes):
     a bare grade, that is how many grades it is off. A forecast's label is its median."""
 
     @property
+    def loss_name(self) -> str:
+        return "log" if self.scoring == "log" else "ranked probability"
+
+    @property
     def _places(self) -> Floats:
         return np.arange(len(self.names), dtype=float)
 

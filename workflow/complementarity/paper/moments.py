@@ -17,14 +17,16 @@ def codes_of(labels: pd.Series) -> np.ndarray:
 
 
 def group_sums(table: pd.DataFrame, groups: np.ndarray) -> np.ndarray:
-    """A row for each group: its size, the three signals' sums, and their six products' sums.
+    """A row for each group: its size, the three signals' sums, and their six products' sums, by any `weight`.
 
     All three are first moved by the truth's mean, which leaves every error as it was and saves precision.
     """
     centre = table["truth"].mean()
     signals = [table[name].to_numpy(float) - centre for name in SIGNALS]
-    sums = [np.bincount(groups), *(np.bincount(groups, signal) for signal in signals)]
-    return np.column_stack([*sums, *(np.bincount(groups, signals[i] * signals[j]) for i, j in PAIRS)])
+    weights = table["weight"].to_numpy(float) if "weight" in table else None
+    weighted = signals if weights is None else [weights * signal for signal in signals]
+    sums = [np.bincount(groups, each) for each in (weights, *weighted)]
+    return np.column_stack([*sums, *(np.bincount(groups, weighted[i] * signals[j]) for i, j in PAIRS)])
 
 
 @dataclass(frozen=True)

@@ -256,6 +256,14 @@ class Procedure:
     def options(self) -> list[Option]:
         return [self.best, *self.own.values()] if self.best else []
 
+    def shadow(self) -> Rule | None:
+        """If the rule uses no other forecast: the best guess, set against that rule for `monitor`."""
+        guess = BestGuess(self.table, self.outcome, self.current, self.alpha)
+        vars(guess)["_trials"] = self._trials  # the same stacks serve
+        if self.best or not guess.best:
+            return None
+        return Rule(self.outcome, (guess.best.case, self.kept.case), self.kept.case, method=guess.method)
+
 
 class BestGuess(Procedure):
     """The stack of every forecast as it is, with no test and no promise."""

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from complementarity.arguments import Ais, check_keywords, column_rows, number_rows
-from complementarity.arrays import Floats, Integers, row_sum
+from complementarity.arrays import Booleans, Floats, Integers, row_sum
 from complementarity.classes import Label
 from complementarity.errors import InputError
 from complementarity.forecasts import PEOPLE, Forecasts, is_missing
-from complementarity.models.expressions import Expression, Inputs
+from complementarity.models.expressions import Expression, Inputs, When
 from complementarity.outcomes.outcome import Outcome
 
 Recommendation: TypeAlias = Literal["no change", "recalibrate", "AI alone", "combine", "adapt"]
@@ -24,6 +24,10 @@ class Case:
 
     needs: tuple[str, ...]
     expression: Expression
+
+    def is_met(self, table: Forecasts) -> Booleans:
+        """Where the expression is at least 0."""
+        return self.expression(Inputs(table.inputs, table.labels)).reshape(len(table), -1)[:, 0] >= 0
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Rule:
         weights: The rule's mean slope in each input that it adds to today's.
         method: How it was fitted.
         reason: Why it uses no forecast but today's; empty if it does.
+        known: If outcomes were known only for some kinds of case, what those meet. The others keep today's.
     """
 
     outcome: Outcome
@@ -47,6 +52,20 @@ class Rule:
     weights: dict[str, float] = field(default_factory=dict)
     method: str = "certified"
     reason: str = ""
+    known: Case | None = None
+
+    @property
+    def in_force(self) -> tuple[Case, ...]:
+        """The cases, held to the kinds of case whose outcomes were known."""
+        if self.known is None or self.recommendation == "no change":
+            return self.cases
+        needs, test, today = self.known.needs + self.today.needs, self.known.expression, self.today.expression
+        held = (
+            Case(tuple(dict.fromkeys(case.needs + needs)), When(test, case.expression, today))
+            for case in self.cases
+            if case != self.today and (case is self.cases[0] or set(self.today.needs) <= set(case.needs))
+        )
+        return (*held, self.today)
 
     @property
     def current(self) -> str:
@@ -58,12 +77,13 @@ class Rule:
         first = self.cases[0]
         if first.needs == self.today.needs:
             return "no change" if first == self.today else "recalibrate"
-        return "combine" if PEOPLE in first.needs else "AI alone"
+        needs = first.needs + (self.today.needs if self.known else ())
+        return "combine" if PEOPLE in needs else "AI alone"
 
     @property
     def uses(self) -> list[str]:
         """The inputs that any case needs, in the order in which they come."""
-        return list(dict.fromkeys(name for case in self.cases for name in case.needs))
+        return list(dict.fromkeys(name for case in self.in_force for name in case.needs))
 
     @property
     def loss(self) -> str:
@@ -84,7 +104,7 @@ class Rule:
                 values if (values := inputs.values[name]).ndim == 1 else row_sum(values)
             )
         result, waiting = np.full(inputs.shape, np.nan), np.ones(len(table), dtype=bool)
-        for case in self.cases:
+        for case in self.in_force:
             rows = waiting.copy()
             for name in case.needs:
                 rows &= present.get(name, False)

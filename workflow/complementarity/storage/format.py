@@ -46,16 +46,17 @@ class RuleSet:
     forecasts: Rule
     decisions: Rule | None = None
     triage: Triage | None = None
+    shadow: Rule | None = None  # if no AI is used, the best guess, for `monitor` to follow
 
 
 # Each type of object, with its class and its keys. A key that has its default value is left out.
 SCHEMA: dict[str, tuple[type, str]] = {
-    "rule set": (RuleSet, "forecasts decisions triage"),
-    "rule": (Rule, "outcome cases today ais weights method reason"),
+    "rule set": (RuleSet, "forecasts decisions triage shadow"),
+    "rule": (Rule, "outcome cases today ais weights method reason known"),
     "case": (Case, "needs expression"),
     "triage": (Triage, "ai outcome recalibrated levels factors by_label"),
     # The adaptive rule, and what it learnt in the audit
-    "adaptive rule": (AdaptiveRule, "outcome cases today ais weights method reason adaptation"),
+    "adaptive rule": (AdaptiveRule, "outcome cases today ais weights method reason known adaptation"),
     "adaptation": (Adaptation, "cap calendar inputs role series leads memory"),
     "cap": (Cap, "allowance stake"),
     "calendar": (Calendar, "end end_name gap stride extra_lead longest_lead season questions"),
@@ -69,7 +70,7 @@ SCHEMA: dict[str, tuple[type, str]] = {
     "decision": (Decision, "inputs cost threshold at_most min_sensitivity"),
     "classes": (Classes, "names scoring"),
     "grades": (Grades, "names scoring"),
-    "choice": (Choice, "classes costs"),
+    "choice": (Choice, "classes costs labelled"),
     # Expressions
     "input": (expressions.Input, "name"),
     "sum": (expressions.Sum, "terms intercept"),

@@ -97,6 +97,7 @@ class SavedRule:
             why = (
                 "was not fitted by the default method" if self.ais else "uses no AI, so every case needs one"
             )
+            why = "was fitted with outcomes for only some kinds of case" if self.rule.known else why
             raise InputError(f"{option('review')} chooses the cases that need a person, but this rule {why}.")
         return triage.marks(table, share)
 

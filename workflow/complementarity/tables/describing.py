@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from complementarity.forecasts import Forecasts
+from complementarity.ledger import Ledger
 from complementarity.periods import period_name
 from complementarity.tables.layout import listed, obvious, quoted
 from complementarity.tables.reading import Reading
@@ -97,9 +99,14 @@ def rows_named(rows: ArrayLike, starts: Mapping[str, int]) -> str:
     return f"row{'s' * (len(numbers) > 1)} {', '.join(place_of(row, starts) for row in numbers[:most])}{more}"
 
 
-def described(reading: Reading, ais: Sequence[str] | None = None) -> Description:
-    """Rows that lack a forecast of these `ais` are left out. By default, only rows that lack them all are."""
-    table, ledger = reading.forecasts, reading.ledger.copy()
+def described(
+    reading: Reading, ais: Sequence[str] | None = None, rest: tuple[Forecasts, Ledger] | None = None
+) -> Description:
+    """Rows that lack a forecast of these `ais` are left out. By default, only rows that lack them all are.
+
+    `rest` has the rows that remain and the count of the others, if more were left out since the reading.
+    """
+    table, ledger = rest or (reading.forecasts, reading.ledger.copy())
     if ais is None and table.ai:
         table = replace(table.without("forecaster"), ai={"any": np.fmax.reduce(list(table.ai.values()))})
     (table.using(ais) if ais and table.ai else table).complete(ledger)

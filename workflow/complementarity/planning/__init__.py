@@ -1,0 +1,1 @@
+"""How large a study must be, found by running the procedure on simulated ones."""
