@@ -9,7 +9,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from complementarity.arrays import Booleans, Floats, Integers, aligned, column_names, columns, numbers
+from complementarity.arrays import (
+    Booleans,
+    Floats,
+    Integers,
+    aligned,
+    column_names,
+    columns,
+    numbers,
+    row_sum,
+)
 from complementarity.errors import InputError
 from complementarity.ledger import Ledger
 from complementarity.periods import read_periods
@@ -78,6 +87,11 @@ class Labels:
         if used.all():
             return Labels(codes, self.names)
         return Labels(np.append(np.cumsum(used) - 1, -1)[codes], self.names[used])
+
+    def members(self) -> list[Integers]:
+        """Each label's rows."""
+        ends = np.bincount(self.codes + 1, minlength=len(self) + 1).cumsum()
+        return np.split(np.argsort(self.codes, kind="stable"), ends)[1:-1]
 
     def values(self) -> pd.Categorical:
         return pd.Categorical.from_codes(self.codes, self.names)
@@ -151,6 +165,11 @@ class Forecasts:
     @property
     def row_numbers(self) -> Integers:
         return np.arange(len(self)) if self.row is None else self.row
+
+    @property
+    def weights(self) -> Floats:
+        """The sampling weights, or 1 for each row."""
+        return np.ones(len(self)) if self.weight is None else self.weight
 
     @property
     def only_ai(self) -> Floats:
@@ -228,7 +247,7 @@ class Forecasts:
 
 def is_missing(values: Floats) -> Booleans:
     """For each row, also where it holds a probability for each class."""
-    return np.isnan(values if values.ndim == 1 else values.sum(axis=1))
+    return np.isnan(values if values.ndim == 1 else row_sum(values))
 
 
 def two_values(truth: Floats) -> tuple[float, float] | None:

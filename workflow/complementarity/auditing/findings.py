@@ -4,11 +4,12 @@ from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
 from complementarity.auditing.backtest import Backtest
-from complementarity.auditing.comparison import RULE, at_most_all
+from complementarity.auditing.comparison import RULE, at_most_all, is_harm
 from complementarity.auditing.decisions import Decisions
 from complementarity.auditing.labelling import Labelling
 from complementarity.auditing.oddities import DominantRow
 from complementarity.auditing.review import ReviewCurve
+from complementarity.auditing.study import Study
 from complementarity.inference.intervals import Interval
 from complementarity.rules.fitted import FittedRule
 from complementarity.rules.rule import Recommendation
@@ -87,6 +88,7 @@ class TrackRecord(Backtest):
     may_be_flipped: bool
     labels: Labelling | None
     review: ReviewCurve | None
+    study: Study = field(repr=False)
 
     def about(self, name: str, rule: FittedRule) -> "TrackRecord":
         """With the forecast of this name, which is that of `rule`, in the place of the rule's."""
@@ -126,3 +128,12 @@ class Finding:
     decisions: Decisions | None
     record: TrackRecord | None = field(repr=False)
     rule: FittedRule = field(repr=False)
+
+    @property
+    def did_harm(self) -> bool:
+        """Whether a rule that passed its test did harm on held-out rows."""
+        compared = self.record and self.record.comparison
+        if not compared or self.rule.method != "certified" or (self.decisions and self.decisions.is_forced):
+            return False
+        promised = {compared.loss, compared.measure} - {"wrong calls"}
+        return any(is_harm(compared.scores[loss][RULE].gain) for loss in promised)

@@ -6,14 +6,14 @@ from typing import ClassVar, Literal
 
 import numpy as np
 
-from complementarity.arrays import Floats, Integers
+from complementarity.arrays import Floats, Integers, row_max
 from complementarity.classes import Label
-from complementarity.forecasts import GROUPING_ROLES, PEOPLE
+from complementarity.forecasts import GROUPING_ROLES, PEOPLE, Forecasts, is_missing
 from complementarity.losses import LEAST_PROBABILITY, log_loss, squared_error
 from complementarity.models import tallies
-from complementarity.models.column_expressions import Across, Cheapest, Costs, SameChoice
+from complementarity.models.column_expressions import Cheapest, Costs, SameChoice
 from complementarity.models.controls import Controls
-from complementarity.models.expressions import Expression, Function, Input, Product, Sum, mean_of, reaches
+from complementarity.models.expressions import Expression, Function, Input, Sum, mean_of
 from complementarity.models.families import ConditionalLogit
 from complementarity.models.features import HARD_CALL, MOST_REFINED, as_they_are
 from complementarity.models.menu import Menu, Signals
@@ -55,8 +55,8 @@ class Classes(Outcome):
 
     def stakes(self, before: Floats, after: Floats, sample: Sample) -> tuple[Floats, Floats]:
         gains = self.losses_by_class(before) - self.losses_by_class(after)
-        worst = np.maximum(-gains.min(axis=1), 0)
-        return worst, worst * np.maximum(gains.max(axis=1), 0)
+        worst = np.maximum(row_max(-gains), 0)
+        return worst, worst * np.maximum(row_max(gains), 0)
 
     def extremes(self, before: Floats, after: Floats) -> tuple[Floats, Floats]:
         return (after - before).argmin(axis=1) * 1.0, (after - before).argmax(axis=1) * 1.0
@@ -68,7 +68,7 @@ class Classes(Outcome):
         return (truth[:, None] == np.arange(len(self.names))).astype(float)
 
     def point(self, forecast: Floats) -> Floats:
-        return forecast.max(axis=1)
+        return row_max(forecast)
 
     def miss(self, truth: Floats, forecast: Floats) -> Floats:
         return squared_error(truth, forecast)
@@ -130,7 +130,7 @@ class Classes(Outcome):
 
     def score_range(self, forecast: Floats, direction: Floats) -> tuple[Floats, Floats]:
         scores = direction - np.einsum("ik,ik->i", direction, forecast)[:, None]
-        return scores.min(axis=1), np.einsum("ik,ik,ik->i", scores, scores, forecast)
+        return -row_max(-scores), np.einsum("ik,ik,ik->i", scores, scores, forecast)
 
     def controls(self, known: Floats, recalibrated: Floats, clusters: int) -> Controls:
         return Controls(groups=[known.argmax(axis=1)], by_cell=[known, np.sqrt(known), recalibrated])
@@ -138,15 +138,32 @@ class Classes(Outcome):
 
 @dataclass(frozen=True)
 class Choice(Outcome):
-    """Which class to choose. A forecast is 1 for that class, and classes that tie share it."""
+    """Which class to choose. A forecast is 1 for that class, and classes that tie share it.
+
+    Attributes:
+        labelled: The inputs that name a label, perhaps with a confidence. That label is their choice.
+    """
 
     classes: Classes
     costs: Costs = None
+    labelled: tuple[str, ...] = ()
     is_action: ClassVar[bool] = True
+
+    @classmethod
+    def on(cls, table: Forecasts, classes: Classes, costs: Costs) -> "Choice":
+        """A confidence leaves the same chance to every other class, which real probabilities seldom do."""
+
+        def names_a_label(chances: Floats) -> bool:
+            others = np.sort(chances[~is_missing(chances)], axis=1)[:, :-1]
+            return not np.ptp(others, axis=1).any() if others.shape[1] > 1 else not others.any()
+
+        return cls(classes, costs, tuple(name for name, each in table.inputs.items() if names_a_label(each)))
 
     @property
     def loss_name(self) -> str:
-        return "wrong labels" if self.costs is None else "cost"
+        if self.costs is None:
+            return "wrong labels"
+        return "grades" if self == self.classes.labels else "cost"
 
     def losses_by_class(self, forecast: Floats) -> Floats:
         return 1 - forecast if self.costs is None else forecast @ np.array(self.costs).T
@@ -171,8 +188,7 @@ class Choice(Outcome):
 
     def as_it_is(self, name: str) -> Expression:
         """A label is the choice itself, and probabilities are taken at their word."""
-        stated = Across(Product(Input(name), Input(name)), (1.0,) * len(self.classes.names))
-        return reaches(stated, 1.0, Input(name), self.acting(Input(name)))
+        return (self.classes.labels if name in self.labelled else self).acting(Input(name))
 
     @property
     def basis(self) -> Classes:

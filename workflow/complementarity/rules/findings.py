@@ -16,9 +16,12 @@ from complementarity.rules.procedure import Option, Procedure
 from complementarity.rules.rule import Case, Rule
 from complementarity.rules.trial import Trial
 
+NO_AI = "There is no AI."
+
 
 def fitted_rule(procedure: Procedure, as_columns: bool = False) -> FittedRule:
     """The recommended rule. With several AIs, or `as_columns`, it holds each one's own rule too."""
+    _work_ahead(procedure)
     names = list(procedure.contributions)
     if len(procedure.table.ai) < 2 and not as_columns:
         return _with_findings(procedure, procedure.options, names)
@@ -34,6 +37,18 @@ def fitted_rule(procedure: Procedure, as_columns: bool = False) -> FittedRule:
     rule = _with_findings(procedure, procedure.options, list(procedure.team) or names[:1])
     reasons = " ".join(dict.fromkeys(each.reason for each in alone.values())) if rule.reason else ""
     return replace(rule, alone=tuple(alone.values()), reason=reasons)
+
+
+def _work_ahead(procedure: Procedure) -> None:
+    """The findings need each side's stack and the pair's, which threads can fit side by side."""
+    current, rows = procedure.current, len(procedure.table)
+    trials = {name: procedure.trial(name) for name in procedure.others if procedure.table.has(name).any()}
+    stacks = [
+        (trial, names) for name, trial in trials.items() for names in [(current, name), (current,), (name,)]
+    ]
+    for_each(lambda task: task[0].stack(*task[1]), dict.fromkeys(stacks), rows)
+    pairs = [(trial, names) for name, trial in trials.items() for names in [(name, current), (current, name)]]
+    for_each(lambda task: task[0].contribution(*task[1]), pairs, rows)
 
 
 def _with_findings(procedure: Procedure, options: list[Option], names: list[str]) -> FittedRule:
@@ -56,7 +71,7 @@ def _with_findings(procedure: Procedure, options: list[Option], names: list[str]
         chances=_chances(procedure, rule, names) if isinstance(outcome, Decision) else None,
     )
     if not names:
-        return replace(found, reason="There is no AI.")
+        return replace(found, reason=NO_AI)
     leader, together = names[0], trial.proposal(current, *names)
     over = {side: trial.gain(trial.proposal(side), together, level) for side in (current, leader)}
     is_mutual = leader in procedure.adding and trial.contribution(current, leader).is_shown(level)
@@ -125,7 +140,7 @@ def _why_unused(procedure: Procedure, name: str) -> str:
         return f"At best, {subject} would remove under {100 * procedure.useful_share:g}% of the error."
     if name in procedure.adding:
         return f"The evidence does not rule out that using {forecasts} would do harm."
-    return f"The evidence does not show that {subject} add{'' if name == PEOPLE else 's'} anything."
+    return f"The evidence is too weak to show that {subject} add{'' if name == PEOPLE else 's'} anything."
 
 
 def _chances(procedure: Procedure, policy: Rule, names: list[str]) -> Chances:
