@@ -17,6 +17,7 @@ LAYERS = {
         {"outcomes"},
         {"rules"},
         {"paper", "adaptive"},
+        {"conformal"},
         {"methods", "storage"},
         {"fitting", "display"},
         {"auditing", "estimators"},

@@ -44,7 +44,7 @@ class Midpoint:
     def notes(self, table):
         return []
 
-    def columns(self, table):
+    def columns(self, table, interval):
         self.seen = table
         return {"combined": (table.human + table.only_ai) / 2}
 

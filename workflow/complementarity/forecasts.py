@@ -250,6 +250,11 @@ def is_missing(values: Floats) -> Booleans:
     return np.isnan(values if values.ndim == 1 else row_sum(values))
 
 
+def is_point(quantiles: Floats) -> bool:
+    """Whether a side gives one number for several levels."""
+    return quantiles.shape[1] > 1 and not (np.ptp(quantiles, axis=1) > 0).any()
+
+
 def two_values(truth: Floats) -> tuple[float, float] | None:
     if len({value for value in truth[:16].tolist() if value == value}) > 2:  # settles most quantities at once
         return None

@@ -49,3 +49,10 @@ SHOCK_CORRELATIONS = (0.9, 0.5, 0.2, 0.06, 0.02, 0.006, 0.002, 0.0005, 0.0001)
 SHOCK_PERSISTENCE = {0.0: 0.4, 0.5: 0.2, 0.8: 0.37, 0.93: 0.03}
 NO_SHOCKS = 0.3
 SHOCK_WEIGHTS = (2.0, 30.0)  # a shock's prior is in proportion to its variance over the noise's, within these
+
+# intervals: how fast conformal intervals follow new outcomes. Faster tracking overshoots at long horizons.
+
+SHARED_TRACKING, SERIES_TRACKING = 0.1, 0.04  # the steps in the log of a side's reach
+SIZE_TRACKING = 0.9  # the weight of the latest period in the recent size of errors
+TELLING_OUTCOMES = 100  # a period with far fewer moves what all series share by less
+WILD_SIZE = 4.0  # the most that one error counts for, in square roots of the usual error

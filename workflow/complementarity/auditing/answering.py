@@ -37,6 +37,8 @@ def _facts(case: Situation) -> Iterator[Fact]:
         )
     for each in subgroups:
         yield from each.facts(MEASURES.get(case.best.rule.loss, case.best.rule.loss))
+    if tested.quantiles:
+        yield from tested.quantiles.facts(case.settings.current, is_adopted)
     yield from (Fact("certainty", text) for text in (*_certainty(case), *_leaning(case)))
     yield from (Fact("next", text) for text in _next_steps(case))
     if case.found.verification:

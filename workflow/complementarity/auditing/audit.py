@@ -9,8 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from complementarity.auditing.answering import answer_of
+from complementarity.auditing.backtest import Backtest
 from complementarity.auditing.costs import with_costs
 from complementarity.auditing.examining import examine
+from complementarity.auditing.interval_check import with_spreads
 from complementarity.auditing.report import Audit, Forecaster
 from complementarity.auditing.settings import Settings
 from complementarity.auditing.value_added import value_added
@@ -150,7 +152,12 @@ def audit(
     if costs is not None:
         settings = with_costs(settings, costs, table, schema.layout)
     found = examine(table, ledger, settings, continuous, progress)
-    rule = SavedRule(schema, found.recommended, found.alone, alpha, Origin.of(file, table) if file else None)
+    recommended = with_spreads(found.recommended, (found.overall.record or Backtest()).spreads)
+    alone = {
+        each.name: with_spreads(found.alone[each.name], (each.record or Backtest()).spreads)
+        for each in found.findings
+    }
+    rule = SavedRule(schema, recommended, alone, alpha, Origin.of(file, table) if file else None)
     rule = replace(rule, audited=Audited.of(table, rule.ais[:1], rule.rule))
     rest = without_unknown(table, rule.rule.known, ledger), ledger
     return Audit(

@@ -7,7 +7,10 @@ import numpy as np
 from complementarity.arrays import Floats
 from complementarity.auditing.comparison import RULE, Score, Scored
 from complementarity.auditing.groups import Breakdown, breakdown
+from complementarity.auditing.interval_check import IntervalCheck, interval_check, spreads_of
 from complementarity.auditing.measure import Tally
+from complementarity.auditing.quantile_scores import QuantileScores
+from complementarity.conformal.spread import Spread
 from complementarity.forecasts import GROUPING_ROLES, PEOPLE, is_missing
 from complementarity.inference.intervals import Interval
 from complementarity.losses import absolute_error
@@ -80,6 +83,9 @@ class Backtest:
     reliability: dict[str, list[Bin]] = field(default_factory=dict)
     assisted: Assisted | None = None
     tally: Tally | None = None
+    quantiles: QuantileScores | None = None
+    intervals: IntervalCheck | None = None
+    spreads: dict[str, Spread] = field(default_factory=dict, repr=False)  # of each rule, by its name
 
 
 def backtest(scored: Scored, measured: Scored, in_full: bool = True) -> Backtest:
@@ -103,8 +109,9 @@ def backtest(scored: Scored, measured: Scored, in_full: bool = True) -> Backtest
         measured.scales is not None,
         scores,
     )
+    spreads = spreads_of(scored)
     if not in_full:
-        return Backtest(comparison)
+        return Backtest(comparison, spreads=spreads)
     scored, measured = (each.only("human", "ai", RULE) for each in (scored, measured))
     main, tally = scored.forecasts, Tally.of(measured)
     subject = RULE if tally.better + tally.worse else next(name for name in main if name != scored.baseline)
@@ -126,6 +133,9 @@ def backtest(scored: Scored, measured: Scored, in_full: bool = True) -> Backtest
         else {},
         _assisted(scored),
         tally,
+        QuantileScores.of(table, main),
+        interval_check(scored),
+        spreads,
     )
 
 

@@ -8,6 +8,7 @@ from complementarity.auditing.comparison import RULE, at_most_all, is_harm
 from complementarity.auditing.decisions import Decisions
 from complementarity.auditing.labelling import Labelling
 from complementarity.auditing.oddities import DominantRow
+from complementarity.auditing.quantile_scores import QuantileScores
 from complementarity.auditing.review import ReviewCurve
 from complementarity.auditing.study import Study
 from complementarity.inference.intervals import Interval
@@ -89,6 +90,7 @@ class TrackRecord(Backtest):
     labels: Labelling | None
     review: ReviewCurve | None
     study: Study = field(repr=False)
+    quantiles_on_all_rows: QuantileScores | None
 
     def about(self, name: str, rule: FittedRule) -> "TrackRecord":
         """With the forecast of this name, which is that of `rule`, in the place of the rule's."""
@@ -97,10 +99,11 @@ class TrackRecord(Backtest):
             loss: {key: score for key, score in each.items() if key != name} | {RULE: each[name]}
             for loss, each in self.comparison.scores.items()
         }
+        spreads = {RULE: self.spreads[name]} if self.spreads else {}
         squared = scores["squared"][RULE].loss.estimate if "squared" in scores else float("nan")
         return replace(
             self,
-            **vars(Backtest(replace(self.comparison, scores=scores))),
+            **vars(Backtest(replace(self.comparison, scores=scores), spreads=spreads)),
             complementarity=Complementarity.of(rule),
             held_out=replace(self.held_out, certified_mse=squared),
         )

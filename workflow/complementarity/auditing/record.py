@@ -25,6 +25,7 @@ from complementarity.auditing.judging import Judge, Judged, swapped
 from complementarity.auditing.labelling import labelling
 from complementarity.auditing.measure import as_choices, choice_to_measure
 from complementarity.auditing.oddities import dominant_rows, may_be_flipped
+from complementarity.auditing.quantile_scores import QuantileScores
 from complementarity.auditing.review import ReviewCurve, review_curve
 from complementarity.auditing.study import Study, reader_study
 from complementarity.forecasts import PEOPLE, Forecasts
@@ -128,6 +129,9 @@ def track_record(
         topics_not_shown=len(table.labels["topic"]) - len(topics) if topics else 0,
         dominant_rows=dominant_rows(table, outcome, current),
         may_be_flipped=may_be_flipped(table),
+        quantiles_on_all_rows=QuantileScores.of(
+            table, dict(zip(("human", "ai"), table.inputs.values(), strict=False))
+        ),
         labels=labelling(scored, judged.rule.changes_labels),
         review=_review(tried.using(list(table.ai)), judged, judge, choice) if effort is IN_FULL else None,
         study=reader_study(

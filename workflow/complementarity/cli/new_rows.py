@@ -26,6 +26,9 @@ def apply(
     ] = None,
     ai: Annotated[Name, common("NAME", "The audited AI whose rule to use. By default, the best.")] = None,
     review: Annotated[float | None, common("SHARE", "Mark this share of the cases for a person.")] = None,
+    interval: Annotated[
+        float | None, common("SHARE", "Add a range that holds this share of the outcomes.")
+    ] = None,
     outcomes: shared.Outcomes = None,
     human: shared.Human = None,
     truth: Truth = None,

@@ -26,12 +26,14 @@ class Objective:
         errors: Linear in the forecast. Unless there is a `gradient`, their squares stand in for the loss.
         gradient: Of a loss that is not quadratic.
         weights: Of the rows in the loss.
+        has_kink: Whether the gradient jumps where the error is 0, as that of a quantile does.
     """
 
     loss: OfForecast
     errors: OfForecast
     gradient: OfForecast | None
     weights: Floats
+    has_kink: bool = False
 
 
 def stack(forecasts: Sequence[Floats], problem: Problem, objective: Objective) -> tuple[Floats, Floats]:
@@ -50,7 +52,9 @@ def stack(forecasts: Sequence[Floats], problem: Problem, objective: Objective) -
         weights = weights.reshape(-1, *[1] * (errors.ndim - 2))
         if objective.gradient and near is not None:
             blend = combination(near, on(rows))
-            weights = weights * _as_squared(objective.gradient(truth, blend), objective.errors(truth, blend))
+            weights = weights * _as_squared(
+                objective.gradient(truth, blend), objective.errors(truth, blend), objective.has_kink
+            )
         errors *= np.sqrt(weights)
         return errors
 
@@ -84,9 +88,15 @@ def _gram(errors: Floats) -> Floats:
     return flat @ flat.T
 
 
-def _as_squared(gradient: Floats, errors: Floats) -> Floats:
+def _as_squared(gradient: Floats, errors: Floats, has_kink: bool) -> Floats:
     """The weights under which squared errors have this gradient. A near miss must not pin the fit."""
     sizes = np.abs(errors)
+    if has_kink:  # each side is limited by itself, or the rare side of an extreme quantile would be muted
+        some = errors[:: -(-len(sizes) // 2000)]
+        over, under = (
+            np.quantile(side[side > 0], 0.1) if side.max() > 0 else 1e-100 for side in (some, -some)
+        )
+        return np.abs(gradient) / np.maximum(sizes, np.where(errors < 0, under, over)) + 1e-300
     weights = np.abs(gradient) / np.maximum(sizes, 1e-9 * sizes.mean() + 1e-100)
     return np.minimum(weights, np.quantile(weights[:: -(-len(weights) // 2000)], 0.9) or np.inf) + 1e-300
 

@@ -21,6 +21,7 @@ from complementarity.models.regression import Candidate, Regression, Term
 from complementarity.models.sample import Sample
 from complementarity.outcomes.outcome import Outcome
 from complementarity.outcomes.quantity import Quantity
+from complementarity.tuning import REFINEMENT_PENALTY
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,11 @@ class Quantiles(Quantity):
         return least, np.einsum("ik,ik->i", direction @ covariance, direction)
 
     def controls(self, known: Floats, recalibrated: Floats, clusters: int) -> Controls:
-        return Controls(spline(self.point(known), clusters), by_cell=[known] * (len(self.levels) > 1))
+        """Each level gets its own slope in the spread too, so a range that is merely reshaped is no news."""
+        middle = spline(self.point(known), clusters)
+        if len(self.levels) == 1:
+            return Controls(middle)
+        return Controls([*middle, lambda: known[:, -1] - known[:, 0]], by_cell=[known])
 
     def family(self, sample: Sample, units: Floats) -> Family:
         return Pinball(self.levels, sample.typical_error(units))
@@ -98,22 +103,24 @@ class Quantiles(Quantity):
         family: Family,
     ) -> tuple[list[Candidate], GroupTerms]:
         """Quantile regressions whose coefficients all levels share. Each forecast's middle and its spread get
-        their own, and a side that gives only a point gets a spread from the normal quantiles."""
+        their own. Powers of the normal quantiles add spread, skew and tails (a Cornish-Fisher expansion), so
+        that a side which gives only a point gets a range."""
         middle = tuple(float(place == self._middle) for place in range(len(self.levels)))
         scores = ndtri(self._levels) - ndtri(self.levels[self._middle])
-        shapes = [ByColumn(tuple(each.tolist())) for each in (scores, scores**2)]
+        shapes = [ByColumn(tuple((scores**power).tolist())) for power in range(1, min(len(self.levels), 4))]
         has_constant = sample.growth is None  # among amounts of all sizes, one would swamp the small ones
 
+        def by_size(team: Sequence[Expression]) -> list[Expression]:
+            return [Product(Across(mean_of(team), middle), shape) for shape in shapes]
+
         def regression(team: Sequence[Expression]) -> Regression:
-            features = list(team)
-            if len(self.levels) > 1:
-                features += [Across(signal, middle) for signal in team]
-                features += (
-                    shapes
-                    if has_constant
-                    else [Product(Across(mean_of(team), middle), each) for each in shapes]
-                )
-            return Regression(family, list(map(Term, features)), team[0], has_constant)
+            terms = [*team, *(Across(signal, middle) for signal in team if shapes)]
+            if not has_constant:
+                return Regression(family, list(map(Term, terms + by_size(team))), team[0], intercept=False)
+            widening = [Term(each, REFINEMENT_PENALTY) for each in by_size(team)[:1]]
+            return Regression(family, [*map(Term, [*terms, *shapes]), *widening], team[0])
 
         groups = [*teams(plain), *([[signal] for signal in plain[:2]] if len(plain) > 1 else [])]
-        return list(map(regression, groups)), GroupTerms(family, group_features(plain))
+        # Once a group's own bias is taken out, its range can be narrower than the one that all share.
+        width = (shapes if has_constant else by_size(plain))[:1]
+        return list(map(regression, groups)), GroupTerms(family, [*group_features(plain), *width])

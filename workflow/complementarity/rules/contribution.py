@@ -54,7 +54,9 @@ def contribution(sample: Sample, outcome: Outcome, added: str, given: str, witho
     basis, dependence, chance = outcome.basis, sample.dependence, without.held_out
     known_as, new_as = outcome.guarded([given, added], sample)
     known, new = known_as(sample.inputs), new_as(sample.inputs)
-    units = sample.units([basis.point(known), basis.point(new)] if basis.power else [])
+    # A gradient with no unit is scaled up by the units below, so there they must not depend on the new input.
+    sized = {0: [], 1: [known], 2: [known, new]}[basis.power]
+    units = sample.units([basis.point(each) for each in sized])
     root = np.sqrt(sample.counts) / units
     if basis.power and known is not sample.inputs.values[given]:  # a wild input says nothing of the rest
         root *= basis.point(known) == basis.point(sample.inputs.values[given])

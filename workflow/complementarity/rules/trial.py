@@ -38,7 +38,11 @@ class Trial:
             basis, menu = self.outcome.basis, self.outcome.menu(names, self.sample)
             gradient = None if basis.is_quadratic else basis.gradient
             objective = Objective(
-                basis.loss, basis.errors, gradient, self.sample.weights(menu.units, basis.power)
+                basis.loss,
+                basis.errors,
+                gradient,
+                self.sample.weights(menu.units, basis.power),
+                basis.power == 1,
             )
             self._stacks[names] = menu.fit(self.outcome.target(self.truth), self.sample, objective)
         return self._stacks[names]

@@ -51,7 +51,7 @@ class Applicable(Protocol):
     def using(self, name: str) -> Self:
         """The rule for one AI."""
 
-    def columns(self, table: Forecasts) -> Mapping[str, NDArray[np.generic]]:
+    def columns(self, table: Forecasts, interval: float | None = None) -> Mapping[str, NDArray[np.generic]]:
         """The columns to add, `combined` first."""
 
     def for_review(self, table: Forecasts, share: float) -> Floats:
@@ -74,6 +74,7 @@ def combine(
     ai: str | None = None,
     review: float | None = None,
     outcomes: Source | None = None,
+    interval: float | None = None,
     **changes: Names,
 ) -> Combined:
     """Apply a rule to new rows. Where each row names its AI, each gets that AI's rule.
@@ -83,7 +84,8 @@ def combine(
         source: A file, several files, a folder, or a table.
         ai: The audited AI whose rule to use, in place of the recommended rule.
         review: The share of the rows to mark for a person. They then need no human forecasts yet.
-        outcomes: A table of the outcomes so far, for a rule that learns from them.
+        outcomes: A table of the outcomes so far, for a rule that learns from them, and for intervals.
+        interval: The share of the outcomes that a range around each forecast should hold.
         changes: How the rows differ from the audited ones; see `read_new_rows`.
     """
     saved = saved.using(ai) if ai else saved
@@ -96,10 +98,11 @@ def combine(
         "need_human": review is None,
         **changes,
     }
-    reading = read_new_rows(sheet, saved.schema, ais, learns, outcomes=outcomes, **options)
+    follows = interval is not None and bool(saved.schema.layout.time)  # intervals adapt only over time
+    reading = read_new_rows(sheet, saved.schema, ais, learns or follows, outcomes=outcomes, **options)
     named = reading.arranged.named
     if named is None or learns:
-        results = _columns(saved, reading)
+        results = _columns(saved, reading, interval)
         notes = [_summary(saved)]
     else:
         if strangers := [name for name in reading.forecasts.ai if name not in saved.alone]:
@@ -107,10 +110,10 @@ def combine(
                 f"{quoted(strangers)} was not audited. The audited AIs are {quoted(saved.alone)}."
             )
         rules = [saved.using(name) for name in named.names]
-        parts = [_columns(rule, reading, named.codes == code) for code, rule in enumerate(rules)]
-        results = pd.concat([*parts, _columns(saved, reading, named.codes < 0)]).sort_index()
+        parts = [_columns(rule, reading, interval, named.codes == code) for code, rule in enumerate(rules)]
+        results = pd.concat([*parts, _columns(saved, reading, interval, named.codes < 0)]).sort_index()
         if len(saved.ais) > 1 and "item" in reading.forecasts.labels:
-            results = results.join(_columns(saved, reading).add_suffix("_all_ais"))
+            results = results.join(_columns(saved, reading, interval).add_suffix("_all_ais"))
         notes = [f"For {name!r}: {_summary(rule)}" for name, rule in zip(named.names, rules, strict=True)]
     if review is not None:
         results["review"] = _for_review(saved, reading, review)
@@ -119,8 +122,9 @@ def combine(
             "which the promise of no harm does not cover: the audit's report shows what that costs."
         )
     notes += ["This rule does not learn, so the outcomes were not used."] * (
-        outcomes is not None and not learns
+        outcomes is not None and not (learns or follows)
     )
+    notes += [_about_intervals(interval, follows, reading.forecasts)] if interval else []
     notes += reading.notes + saved.notes(reading.forecasts)
     notes += _counts(saved, reading, results.iloc[:, 0].notna().to_numpy()) + _about_labels(saved, reading)
     added = _on_sheet(results, reading, sheet, learns)
@@ -132,7 +136,18 @@ def _summary(saved: Applicable) -> str:
     return f"The rule is{' adaptive' if saved.learns else f': {saved.recommendation}'}. {uses}"
 
 
-def _columns(saved: Applicable, reading: Reading, entries: Booleans | None = None) -> pd.DataFrame:
+def _about_intervals(level: float, follows: bool, table: Forecasts) -> str:
+    note = f"The range should hold {100 * level:g}% of the outcomes, if errors stay like those of the audit."
+    if not follows:
+        return note
+    if "time" in table.labels and not np.isnan(table.truth).all():
+        return f"{note} It adapts to each outcome since the audit that was known when a forecast was made."
+    return f"{note} To let it adapt, include the dated rows since the audit with their outcomes."
+
+
+def _columns(
+    saved: Applicable, reading: Reading, interval: float | None, entries: Booleans | None = None
+) -> pd.DataFrame:
     """The rule's columns for each human forecast in the sheet, or for some of them."""
     table, positions = reading.forecasts, reading.arranged.positions
 
@@ -140,7 +155,7 @@ def _columns(saved: Applicable, reading: Reading, entries: Booleans | None = Non
         """Quantiles take a column for each level."""
         return {
             name + end: column
-            for name, values in saved.columns(table).items()
+            for name, values in saved.columns(table, interval).items()
             for end, column in (
                 zip(reading.suffixes, values.T, strict=True) if values.ndim > 1 else [("", values)]
             )

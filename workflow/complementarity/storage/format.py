@@ -17,6 +17,8 @@ from complementarity.adaptive.adaptation import Adaptation
 from complementarity.adaptive.memory import Averages, Memory
 from complementarity.adaptive.rule import AdaptiveRule
 from complementarity.adaptive.schedule import Calendar
+from complementarity.conformal.scale import Scale
+from complementarity.conformal.spread import Spread
 from complementarity.models import column_expressions as columns
 from complementarity.models import expressions
 from complementarity.outcomes.classes import Choice, Classes
@@ -41,20 +43,26 @@ FORMAT, VERSION = "complementarity rule", 3
 @dataclass(frozen=True)
 class RuleSet:
     """A rule for forecasts; the policy beside it, if there is a cost; and, if it uses an AI, the way to
-    choose the cases that need a person."""
+    choose the cases that need a person. For a quantity, `spread` gives intervals around the forecasts,
+    and `fixed_spread` around those for which an adaptive rule falls back on its fixed one."""
 
     forecasts: Rule
     decisions: Rule | None = None
     triage: Triage | None = None
     shadow: Rule | None = None  # if no AI is used, the best guess, for `monitor` to follow
+    spread: Spread | None = None
+    fixed_spread: Spread | None = None
 
 
 # Each type of object, with its class and its keys. A key that has its default value is left out.
 SCHEMA: dict[str, tuple[type, str]] = {
-    "rule set": (RuleSet, "forecasts decisions triage shadow"),
+    "rule set": (RuleSet, "forecasts decisions triage shadow spread fixed_spread"),
     "rule": (Rule, "outcome cases today ais weights method reason known"),
     "case": (Case, "needs expression"),
     "triage": (Triage, "ai outcome recalibrated levels factors by_label"),
+    # Intervals
+    "spread": (Spread, "scale scores never_negative calendar lacking"),
+    "scale": (Scale, "power offset factors"),
     # The adaptive rule, and what it learnt in the audit
     "adaptive rule": (AdaptiveRule, "outcome cases today ais weights method reason known adaptation"),
     "adaptation": (Adaptation, "cap calendar inputs role series leads memory"),

@@ -13,6 +13,7 @@ from complementarity.arguments import Ais, are_several
 from complementarity.arrays import Floats, Integers
 from complementarity.errors import InputError, option
 from complementarity.forecasts import Forecasts
+from complementarity.outcomes.quantity import Quantity
 from complementarity.rules.rule import Recommendation, Rule
 from complementarity.rules.triage import check_share
 from complementarity.storage.applying import combine
@@ -101,10 +102,30 @@ class SavedRule:
             raise InputError(f"{option('review')} chooses the cases that need a person, but this rule {why}.")
         return triage.marks(table, share)
 
-    def columns(self, table: Forecasts) -> dict[str, NDArray[np.generic]]:
+    def bounds(self, table: Forecasts, forecast: Floats, level: float) -> tuple[Floats, Floats]:
+        """The ends of the interval around each of the rule's forecasts."""
+        rule, spread, fixed = self.rule, self.recommended.spread, self.recommended.fixed_spread
+        if not isinstance(rule.outcome, Quantity) or self.schema.yes_no:
+            raise InputError(
+                f"{option('interval')} gives a range for a quantity, but this rule's outcome is yes/no or a "
+                "class. Its probabilities already say how sure it is."
+            )
+        if spread is None:
+            raise InputError(
+                f"{option('interval')} needs the audit's held-out errors, and this rule has none: it was "
+                "saved by release 0.2 or earlier, or had no outcomes to hold out. Audit the table again."
+            )
+        bounds = spread.bounds(table, point := rule.outcome.point(forecast), level)
+        if fixed and isinstance(rule, AdaptiveRule) and (is_stale := rule.plan(table).is_stale).any():
+            bounds = tuple(np.where(is_stale, fixed.bounds(table, point, level), bounds))
+        return bounds
+
+    def columns(self, table: Forecasts, interval: float | None = None) -> dict[str, NDArray[np.generic]]:
         """What `apply` adds to each row."""
         forecast, classes = self.forecast(table), self.rule.classes
         added: dict[str, NDArray[Any]] = {"combined": self.rule.labels(forecast) if classes else forecast}
+        if interval is not None:
+            added["combined_low"], added["combined_high"] = self.bounds(table, forecast, interval)
         if choice := self.rule.outcome.labels:
             added["combined_confidence"] = forecast[
                 np.arange(len(table)), choice.act(forecast).argmax(axis=1)
@@ -171,7 +192,8 @@ class SavedRule:
 
         Args:
             frame: New rows, in the form of the audited table. A polars or Arrow table comes back as pandas.
-            **options: Those of `complementarity apply`, such as `review=0.1`, which adds `review`.
+            **options: Those of `complementarity apply`, such as `review=0.1`, which adds `review`, and
+                `interval=0.8`, which adds `combined_low` and `combined_high`.
         """
         frame = as_frame(frame)
         added = combine(self, frame, **options).added

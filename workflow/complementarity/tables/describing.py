@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from complementarity.forecasts import Forecasts
+from complementarity.forecasts import Forecasts, is_point
 from complementarity.ledger import Ledger
 from complementarity.periods import period_name
 from complementarity.tables.layout import listed, obvious, quoted
@@ -147,6 +147,8 @@ def _details(reading: Reading, keyword: str, name: str) -> Iterator[tuple[str | 
     if keyword in ("human", "ai") and table.levels:
         first, last = table.levels[0], table.levels[-1]
         many = f"{len(table.levels)} quantiles from {first:g} to {last:g}"
+        values = table.human if keyword == "human" else table.ai.get(name)
+        many = "a point" if values is not None and is_point(values) else many
         yield f"the {first:g} quantile" if first == last else many, "quantile"
     if keyword == "human" and layout.people == "mean":
         yield "their mean for each item", "people"

@@ -197,10 +197,10 @@ class Layout:
         """Every column that has a role in the fit."""
         return [name for role in COLUMN_ROLES for name in listed(getattr(self, role))]
 
-    def recognises(self, header: Iterable[object]) -> int:
-        """How many of a row's cells read like the name of a column that is wanted."""
+    def recognised(self, *rows: Iterable[object]) -> list[int]:
+        """How many of each row's cells read like the name of a column that is wanted."""
         wanted = "|".join([*OBVIOUS.values(), *(_pattern(key(name)) for name in self.named())])
-        return sum(bool(re.fullmatch(wanted, key(cell))) for cell in set(map(str, header)))
+        return [sum(bool(re.fullmatch(wanted, key(cell))) for cell in set(map(str, row))) for row in rows]
 
 
 def listed(names: Names) -> list[str]:

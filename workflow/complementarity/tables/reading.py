@@ -199,7 +199,7 @@ def read_rows(
 
 def _distinct_columns(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     repeated = cells.columns.duplicated()
-    if twice := [name for name in cells.columns[repeated] if layout.recognises([name])]:
+    if twice := [name for name in cells.columns[repeated] if any(layout.recognised([name]))]:
         raise InputError(f"Several columns are called {twice[0]!r}. Rename all but one.")
     return cells.loc[:, ~repeated]
 

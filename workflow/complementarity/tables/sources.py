@@ -78,7 +78,7 @@ def _stacked(sheets: dict[Path, Sheet], layout: Layout) -> Sheet:
     parts, starts, start = [], {}, 0
     for file, sheet in zip(files, sheets.values(), strict=True):
         names = [spelt.setdefault(key(name), name) for name in sheet.cells.columns]
-        if twice := {name for name in names if names.count(name) > 1 and layout.recognises([name])}:
+        if twice := {name for name in names if names.count(name) > 1 and any(layout.recognised([name]))}:
             raise InputError(f"In {str(file)!r}, several columns are called {quoted(twice)}. Keep one.")
         cells = sheet.cells.set_axis(names, axis="columns").set_axis(sheet.cells.index + start)
         cells = cells.loc[:, ~cells.columns.duplicated()]
