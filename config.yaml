@@ -3,10 +3,12 @@
 
 # Folders or base addresses that are tried before each file's public address. An absent folder is skipped.
 # The variable COMPLEMENTARITY_MIRROR puts one more in front.
+# A mirror is laid out as the `path` column of resources/sources.tsv.
 mirrors: [../shared/datasets]
 
 # Each study of resources/studies.tsv is built unless you set it to false. With these four of the paper's all
-# off, only those that you name are built. A study on your own table needs no code:
+# off, only those that you name are built; if they are all the atlas's, there is no report.
+# A study on your own table needs no code, and replaces an atlas study of the same name:
 #   sales:
 #     table: my/forecasts.csv   # a file, a list of files or a folder; `outcomes` may name another
 #     truth: sold               # columns with the obvious names can be left out
@@ -26,9 +28,11 @@ headline_forecasters:
   tess: gpt-4
 
 # Adds sets from ForecastBench's official archive as forecasters of the ForecastBench studies.
+# The archive changes as questions resolve, so results/forecasts/official_sets.json records its checksum.
+# For a newer one, delete resources/downloads/forecastbench/official_forecast_sets.tar.gz.
 official_forecasts:
   archive: https://www.forecastbench.org/assets/data/processed-forecast-sets/processed_forecast_sets.tar.gz  # or a local file
-  sets: []  # each set's `model`, as its header spells it; nothing is downloaded while this is empty
+  sets: []  # each set's `model`, or `organization/model` if two teams share it; if empty, nothing is downloaded
 
 synthetic:  # appendix B.2
   seeds: 20
@@ -77,7 +81,7 @@ shift:  # Table 2
   source_train_share: 0.8
   target_train_share: 0.5
 
-prompting:  # section 5.2 and appendix B.4; docs/prompting.md has every setting
+prompting:  # section 5.2 and appendix B.4; see docs/prompting.md
   # Only `./run ask` calls a model, and `./run estimate` shows what it would send.
   # The default build replays each model below that has a record.
   ask: []  # the models to ask about the paper's two studies, such as [llama-3.3-70b]

@@ -53,15 +53,19 @@ properties:
             type: string
             pattern: "^https?://[^@?\\s]+$"
           key_variable:
-            description: The name of the environment variable that holds the key, never the key.
+            description: The name of the environment variable that holds the key. Without it, no key is sent.
             type: [string, "null"]
             pattern: "^[A-Z_][A-Z0-9_]*$"
           training_cutoff:
-            description: YYYY-MM-DD. Without quotes YAML makes it a date, for which JSON has no type.
+            description: YYYY-MM-DD. If the maker states none, give the release date.
+            # Without quotes YAML makes it a date, for which JSON has no type.
             not: {type: [number, boolean, array, object, "null"]}
             pattern: "^\\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\\d|3[01])$"
           settings:
-            description: Further fields of each chat completion request.
+            description: >-
+              Further fields of each chat completion request, which otherwise has only one user message and a
+              JSON schema. A `seed` is varied by prompt and attempt. OpenAI's reasoning models refuse `max_tokens`
+              and `temperature`. OPENAI_ORG_ID and OPENAI_PROJECT_ID are sent to api.openai.com alone.
             type: object
             propertyNames:
               not: {enum: [model, messages, response_format, stream, "n", api_key]}
@@ -69,14 +73,19 @@ properties:
               max_completion_tokens: {type: integer, minimum: 1}
               seed: {type: integer}
           sample:
+            description: >-
+              Asks about only `size` items of each study, one from each cluster before a second from any.
+              A larger sample reuses a smaller one's replies.
             type: [object, "null"]
             additionalProperties: false
             required: [size, seed]
             properties:
               size: {type: integer, minimum: 1}
               seed: {type: integer}
-          concurrency: {type: integer, minimum: 1, maximum: 512}
-          tight_replies: {type: boolean}
+          concurrency: {type: integer, minimum: 1, maximum: 512, description: Requests at a time; 16 by default.}
+          tight_replies:
+            description: For small models on llama.cpp. Holds numbers to steps of 0.01 and reasoning to 120 characters.
+            type: boolean
   stand_in_server:
     type: object
     additionalProperties: false

@@ -2,6 +2,14 @@
 
 It holds no prompt. Where a reply quotes its prompt, the record holds the quotation's position instead of its
 words, so it can be shared even though the prompts' sources cannot, and still gives back each reply exactly.
+
+A line has the format's `version`, and:
+- `key`: the SHA-256 of the request's model, settings, prompt and schema, without `models.DELIVERY_SETTINGS`.
+  Old replies stay, so undoing a change costs nothing. Those of release 0.1.0 are found under any service
+  tier, if the other delivery settings were unset or are unchanged.
+- `reply`: a list of pieces, each either text or the [start, end] of a quotation in the prompt.
+- `fault`: what the server reported, if anything.
+- `tokens`: the counts of input and output.
 """
 
 import fcntl

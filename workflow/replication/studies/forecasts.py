@@ -2,10 +2,13 @@
 
 Each has `item`, `forecaster`, `strategy`, `truth`, `human` and `ai`, and those of `GROUPINGS` that apply.
 - With classes, `truth` is a class, and there are columns `human_<class>` and `ai_<class>` of probabilities.
-- `assisted` is the person's forecast after seeing the AI's.
+- `assisted` is the person's forecast after seeing the AI's. It is never an input to a rule.
 - `time` is the period forecast. At the time of a forecast, outcomes were known up to `time - horizon`.
 - `block` stands in for `cluster` where a study of series is counted: the target year, or week.
 - An empty `topic` marks a row that belongs to none.
+
+With workflow/ on Python's path, `read_forecasts(file)` reads such a file, and
+`replication.studies.loading.load_study("chexpert", "resources/downloads")` reads a study from its downloads.
 """
 
 from collections.abc import Iterable, Sequence

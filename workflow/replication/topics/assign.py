@@ -1,4 +1,11 @@
-"""A topic for each item, and a summary of how they were found. BERTopic is imported only if it is needed."""
+"""A topic for each item, and a summary of how they were found. BERTopic is imported only if it is needed.
+
+The files in results/topics/, of which the last three start with `<study>.` for a user's table:
+- `<study>.csv`: each item's topic, and its topic under each seed. A label is three distinctive words.
+- `summary.csv`: counts, and the mean and least adjusted Rand index between seeds.
+- `clusterings.json`: the clusters used.
+- `this_build.json`: this build's own run, and its mean index against the first five seeds on record.
+"""
 
 import json
 from collections.abc import Iterable, Mapping

@@ -1,1 +1,1 @@
-"""One module for each row of resources/studies.tsv. docs/data.md describes their files."""
+"""One module for each row of resources/studies.tsv. docs/data.md has their credits and caveats."""

@@ -1,6 +1,9 @@
 """The Monetary Policy Committee against the Bank's own models, on four quarterly series.
 
 Levels are rebased between vintages, so they are compared as growth over four quarters within one vintage.
+
+That applies to GDP, prices and earnings; unemployment is a rate. The truth is the first release, and horizon
+1 is the vintage's own quarter. The models are an AR, a BVAR and COMPASS.
 """
 
 import pandas as pd

@@ -1,6 +1,9 @@
 """Neuroscientists against LLMs, telling an abstract's real result from an altered one (Luo et al. 2024).
 
 Both conversions to probabilities, of a confidence slider and of two perplexities, are ours.
+
+The person's choice gets 0.5 + confidence/200, and a model's is the logistic function of the difference of its
+perplexities. Only abstracts that people altered are used.
 """
 
 import numpy as np

@@ -1,4 +1,7 @@
-"""Metaculus forecasters against the CDC hub's ensemble, on US influenza admissions (McAndrew et al.; CDC)."""
+"""Metaculus forecasters against the CDC hub's ensemble, on US influenza admissions (McAndrew et al.; CDC).
+
+The forecasts are the medians of weekly admissions over two seasons, and the truth is the last revision.
+"""
 
 from pathlib import Path
 

@@ -1,4 +1,12 @@
-"""Superforecasters against AIs, in ForecastBench's round of 2024-07-21 (Karger et al. 2025)."""
+"""Superforecasters against AIs, in ForecastBench's round of 2024-07-21 (Karger et al. 2025).
+
+The resolutions are those of 2026-01-28. Without combination questions and unresolved markets there are 577
+items, of which `debate_agent` forecast 474. It is a multi-agent run of June 2025, by an unrecorded model,
+that gave one probability a question for the first four dates.
+
+The superforecasters' file is the publisher's first revision. Later ones change only floating-point noise and
+its format.
+"""
 
 from datetime import date, timedelta
 from pathlib import Path

@@ -2,6 +2,9 @@
 
 An item is a question. Its forecasts for all dates are averaged and scored against its latest resolution, even
 where that is only a market's price.
+
+It includes 241 forecasts of unresolved markets and 2,346 for dates in 2027 or later. Compare it with
+`forecastbench` to see how far a conclusion depends on the join.
 """
 
 import pandas as pd

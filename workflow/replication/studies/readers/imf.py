@@ -1,4 +1,8 @@
-"""IMF staff against two models, on the G7's growth and inflation (Becker, Krüger and Schienle 2024)."""
+"""IMF staff against two models, on the G7's growth and inflation (Becker, Krüger and Schienle 2024).
+
+The truth is the figure published in the autumn after the target year. The horizon counts the years to that
+figure, from 1 to 2.5. The models are an AR and a BVAR.
+"""
 
 import pandas as pd
 

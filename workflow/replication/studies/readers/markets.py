@@ -1,4 +1,9 @@
-"""Market prices against frontier models, in ForecastBench rounds that had no superforecasters."""
+"""Market prices against frontier models, in ForecastBench rounds that had no superforecasters.
+
+The items, `source/id@round`, are the resolved markets of 2025-10-26 and 2025-11-09. `gpt-5_price` is the
+official run, and the others are backtests on 200 of the items. Outcomes come from the resolution sets, since
+some in the forecast files are out of date.
+"""
 
 import pandas as pd
 

@@ -2,6 +2,8 @@
 
 The human forecast is the price on the due date. The question set's price is up to ten days older, and would
 credit a model for news that the market had too.
+
+The items are the resolved markets of eight rounds.
 """
 
 from pathlib import Path

@@ -1,4 +1,7 @@
-"""Students against InstructGPT, on multiple-choice questions from MMLU (Zhang 2023)."""
+"""Students against InstructGPT, on multiple-choice questions from MMLU (Zhang 2023).
+
+The model's probabilities are those of each letter's spellings among its top five tokens, normalised.
+"""
 
 import json
 import math

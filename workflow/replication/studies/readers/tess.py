@@ -1,6 +1,8 @@
 """Laypeople against LLMs, predicting survey experiments (Hewitt, Ashokkumar, Ghezae and Willer).
 
 An item is a contrast: an outcome under one condition minus the same under a reference, on a 0 to 1 scale.
+
+Each pair of conditions appears once, for all participants. The cluster is the study.
 """
 
 from pathlib import Path

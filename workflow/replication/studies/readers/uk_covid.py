@@ -1,4 +1,7 @@
-"""A crowd's members against EpiNow2, on the UK's COVID-19 cases and deaths (Bosse et al.; JHU CSSE)."""
+"""A crowd's members against EpiNow2, on the UK's COVID-19 cases and deaths (Bosse et al.; JHU CSSE).
+
+The forecasts are the medians of weekly counts.
+"""
 
 from pathlib import Path
 
