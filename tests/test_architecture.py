@@ -17,10 +17,11 @@ LAYERS = {
         {"outcomes"},
         {"rules"},
         {"paper", "adaptive"},
+        {"conformal"},
         {"methods", "storage"},
         {"fitting", "display"},
         {"auditing", "estimators"},
-        {"monitoring"},
+        {"monitoring", "planning"},
         {"cli"},
     ],
     "replication": [

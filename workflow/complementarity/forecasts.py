@@ -88,6 +88,11 @@ class Labels:
             return Labels(codes, self.names)
         return Labels(np.append(np.cumsum(used) - 1, -1)[codes], self.names[used])
 
+    def members(self) -> list[Integers]:
+        """Each label's rows."""
+        ends = np.bincount(self.codes + 1, minlength=len(self) + 1).cumsum()
+        return np.split(np.argsort(self.codes, kind="stable"), ends)[1:-1]
+
     def values(self) -> pd.Categorical:
         return pd.Categorical.from_codes(self.codes, self.names)
 
@@ -160,6 +165,11 @@ class Forecasts:
     @property
     def row_numbers(self) -> Integers:
         return np.arange(len(self)) if self.row is None else self.row
+
+    @property
+    def weights(self) -> Floats:
+        """The sampling weights, or 1 for each row."""
+        return np.ones(len(self)) if self.weight is None else self.weight
 
     @property
     def only_ai(self) -> Floats:
@@ -238,6 +248,11 @@ class Forecasts:
 def is_missing(values: Floats) -> Booleans:
     """For each row, also where it holds a probability for each class."""
     return np.isnan(values if values.ndim == 1 else row_sum(values))
+
+
+def is_point(quantiles: Floats) -> bool:
+    """Whether a side gives one number for several levels."""
+    return quantiles.shape[1] > 1 and not (np.ptp(quantiles, axis=1) > 0).any()
 
 
 def two_values(truth: Floats) -> tuple[float, float] | None:

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from complementarity.forecasts import Forecasts, is_point
+from complementarity.ledger import Ledger
 from complementarity.periods import period_name
 from complementarity.tables.layout import listed, obvious, quoted
 from complementarity.tables.reading import Reading
@@ -97,9 +99,14 @@ def rows_named(rows: ArrayLike, starts: Mapping[str, int]) -> str:
     return f"row{'s' * (len(numbers) > 1)} {', '.join(place_of(row, starts) for row in numbers[:most])}{more}"
 
 
-def described(reading: Reading, ais: Sequence[str] | None = None) -> Description:
-    """Rows that lack a forecast of these `ais` are left out. By default, only rows that lack them all are."""
-    table, ledger = reading.forecasts, reading.ledger.copy()
+def described(
+    reading: Reading, ais: Sequence[str] | None = None, rest: tuple[Forecasts, Ledger] | None = None
+) -> Description:
+    """Rows that lack a forecast of these `ais` are left out. By default, only rows that lack them all are.
+
+    `rest` has the rows that remain and the count of the others, if more were left out since the reading.
+    """
+    table, ledger = rest or (reading.forecasts, reading.ledger.copy())
     if ais is None and table.ai:
         table = replace(table.without("forecaster"), ai={"any": np.fmax.reduce(list(table.ai.values()))})
     (table.using(ais) if ais and table.ai else table).complete(ledger)
@@ -140,6 +147,8 @@ def _details(reading: Reading, keyword: str, name: str) -> Iterator[tuple[str | 
     if keyword in ("human", "ai") and table.levels:
         first, last = table.levels[0], table.levels[-1]
         many = f"{len(table.levels)} quantiles from {first:g} to {last:g}"
+        values = table.human if keyword == "human" else table.ai.get(name)
+        many = "a point" if values is not None and is_point(values) else many
         yield f"the {first:g} quantile" if first == last else many, "quantile"
     if keyword == "human" and layout.people == "mean":
         yield "their mean for each item", "people"
