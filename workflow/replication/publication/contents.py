@@ -30,7 +30,7 @@ SOURCE_FOLDERS = {
     "envs": "yaml txt",
     "profiles": "yaml",
     "tests": "py sh json",
-    "tests/auditing/rules_version_2": "csv",
+    "tests/storage/rules_version_2": "csv",
     "workflow": "py smk yaml typ rst jinja txt tex html css js typed",
 }
 # Under results/: what is named after a study, yet holds none of the forecasts in that study's files.
