@@ -12,7 +12,7 @@ LAYERS = {
         {"arrays", "periods", "folder", "example"},
         {"ledger", "losses"},
         {"forecasts"},
-        {"classes", "inference"},
+        {"class_arrays", "inference"},
         {"models", "tables", "arguments"},
         {"outcomes"},
         {"rules"},

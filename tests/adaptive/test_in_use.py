@@ -10,7 +10,7 @@ from scipy.signal import lfilter
 
 from complementarity import InputError, audit, fit_classifier, fit_decision, fit_rule, load_rule, monitor
 from complementarity.storage.applying import combine
-from complementarity.tables.writing import write_copy
+from complementarity.tables.formats.writing import write_copy
 
 WEEKS = pd.date_range("2023-01-02", periods=70, freq="7D")
 

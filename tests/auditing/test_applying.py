@@ -19,7 +19,7 @@ from typer.testing import CliRunner
 from complementarity import InputError, audit, load_rule
 from complementarity.cli import app
 from complementarity.storage.applying import combine
-from complementarity.tables.writing import write_copy
+from complementarity.tables.formats.writing import write_copy
 
 VERSION_1 = Path(__file__).parents[1] / "storage/rule_version_1.json"
 

@@ -13,9 +13,9 @@ import pytest
 
 from complementarity import InputError, Question, audit, monitor
 from complementarity.storage.applying import combine
+from complementarity.tables.formats.writing import write_copy
 from complementarity.tables.reading import read_table
 from complementarity.tables.schema import Schema
-from complementarity.tables.writing import write_copy
 
 
 def weekly(weeks, seed=0, noise=5):

@@ -14,10 +14,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from complementarity.errors import InputError
-from complementarity.tables import files
+from complementarity.tables.formats import files
 from complementarity.tables.layout import Layout
-from complementarity.tables.numbers import read_numbers
 from complementarity.tables.reading import read_table
+from complementarity.tables.values.numbers import read_numbers
 
 
 def csv(frame, **options):

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from complementarity.arrays import Floats, aligned, column_names, numbers
-from complementarity.classes import Label, holds_labels, probabilities
+from complementarity.class_arrays import Label, holds_labels, probabilities
 from complementarity.errors import InputError
 from complementarity.forecasts import GROUPING_ROLES, Forecasts, labels_of
 

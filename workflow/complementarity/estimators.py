@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from pandas.api.types import is_numeric_dtype
 
 from complementarity.arrays import Floats
-from complementarity.classes import ROUNDING
+from complementarity.class_arrays import ROUNDING
 from complementarity.errors import InputError
 from complementarity.fitting import fit_classifier, fit_rule
 from complementarity.forecasts import is_missing

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from complementarity.adaptive.rule import ADAPTIVE, AdaptiveRule, adapt
 from complementarity.arguments import Ais, are_several, column_rows
 from complementarity.arrays import column_names, finite
-from complementarity.classes import Label, checked_classes, classes_of, cost_matrix, positions
+from complementarity.class_arrays import Label, checked_classes, classes_of, cost_matrix, positions
 from complementarity.errors import InputError
 from complementarity.forecasts import Forecasts, is_missing
 from complementarity.methods import fit_table, name_of_current

@@ -111,6 +111,8 @@ def _read(text: pd.Series, calendar: Calendar, unit: str | None) -> tuple[pd.Ser
             return _local(pd.to_datetime(local, format="ISO8601"), universal), calendar
     if text.str.fullmatch(r"\d\d?\.(19|20)\d{0,2}").all() and text.str.contains(r"\d{4}").any():
         text = text.map(lambda each: f"{float(each):.4f}".replace(".", "/"))  # as a number, 1.2020 is 1.202
+    if text.str.fullmatch(r"1\d{12}").all():  # milliseconds since 1970, as JSON often has them
+        return pd.to_datetime(text.astype("int64"), unit="ms"), calendar
     are_numbers = text.str.fullmatch(r"-?\d+(\.\d+)?").all()
     if are_numbers and not text.str.fullmatch(r"\d{4}\.(0?[1-9]|1[012])").all() and not _spell_dates(text):
         return text.astype(float), calendar
@@ -205,6 +207,11 @@ def _order(spellings: Sequence[str]) -> str | None:
     # 07/01/24 could be in 2007, but then its neighbours would be scattered over the years.
     if "year-first" in spans and len(spans) > 1 and (spans["year-first"] > min(spans.values()) or most == 1):
         del spans["year-first"]
+    # The first of each month, for more than a year, and not the first twelve days of each January.
+    if monthly := [
+        name for name in spans if len(set(dates[name])) > 12 and {day.day for day in dates[name]} == {1}
+    ]:
+        return monthly[0]
     for position, spelling in enumerate(unclear):
         if len({readings[name][position] for name in spans}) > 1:
             remedy = f"Add {' or '.join(option('dates', name) for name in spans)}."

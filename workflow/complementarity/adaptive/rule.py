@@ -12,7 +12,7 @@ from complementarity.adaptive.memory import Memory
 from complementarity.adaptive.schedule import Calendar
 from complementarity.arguments import Ais
 from complementarity.arrays import Booleans, Floats, numbers
-from complementarity.classes import positions
+from complementarity.class_arrays import positions
 from complementarity.errors import InputError, option
 from complementarity.forecasts import Forecasts, labels_of
 from complementarity.models.expressions import Expression, Input

@@ -24,13 +24,15 @@ from complementarity.rules.verification import without_unknown
 from complementarity.storage.audited import Audited
 from complementarity.storage.origin import Origin
 from complementarity.storage.saved_rule import SavedRule
-from complementarity.tables.describing import Description, described
-from complementarity.tables.files import Source
-from complementarity.tables.layout import Layout, Names, listed
-from complementarity.tables.reading import Cell, Cells, read_table
+from complementarity.tables.description import Description, described
+from complementarity.tables.formats.files import Source
+from complementarity.tables.formats.sources import paths_of, title_of
+from complementarity.tables.formats.xlsx import column_letters
+from complementarity.tables.formula_inputs import FormulaInputs, InputCell
+from complementarity.tables.layout import Layout
+from complementarity.tables.names import Names, listed
+from complementarity.tables.reading import read_table
 from complementarity.tables.schema import Range, Schema
-from complementarity.tables.sources import paths_of, title_of
-from complementarity.tables.xlsx import column_letters
 
 
 def audit(
@@ -203,7 +205,7 @@ def describe(
     return described(read_table(frame, Layout(**layout), current, outcomes))
 
 
-def _as_if_read(table: Forecasts, asked: Layout) -> tuple[Schema, Cells]:
+def _as_if_read(table: Forecasts, asked: Layout) -> tuple[Schema, FormulaInputs]:
     """A ready table stands for a sheet whose columns are named after their roles."""
     if given := [each.name for each in fields(asked) if getattr(asked, each.name) != each.default]:
         raise InputError(f"{option(given[0])} says how to read a table, but a `Forecasts` is already read.")
@@ -218,9 +220,9 @@ def _as_if_read(table: Forecasts, asked: Layout) -> tuple[Schema, Cells]:
     )
     yes_no = not table.classes and bool(np.isin(table.truth[~np.isnan(table.truth)], (0, 1)).all())
     ranges = {name: Range.of(values) for name, values in table.ai.items()}
-    places = (Cell(f"{column_letters(number)}2") for number in range(1, len(table.ai) + len(roles)))
+    places = (InputCell(f"{column_letters(number)}2") for number in range(1, len(table.ai) + len(roles)))
     human, ais = next(places), {name: next(places) for name in table.ai}
     labels = {role: next(places) for role in GROUPING_ROLES if role in table.labels}
-    return Schema(layout, yes_no, Range.of(table.human), ranges), Cells(
+    return Schema(layout, yes_no, Range.of(table.human), ranges), FormulaInputs(
         human, ais, labels, side_by_side=False
     )

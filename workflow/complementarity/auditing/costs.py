@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from complementarity.auditing.settings import Settings
-from complementarity.classes import cost_matrix
+from complementarity.class_arrays import cost_matrix
 from complementarity.errors import InputError, option
 from complementarity.forecasts import Forecasts
 from complementarity.tables.cells import NO, YES, as_text, matchable
-from complementarity.tables.files import read_file
+from complementarity.tables.formats.files import read_file
 from complementarity.tables.layout import Layout
-from complementarity.tables.numbers import read_numbers
+from complementarity.tables.values.numbers import read_numbers
 
 
 def with_costs(settings: Settings, costs: Any, table: Forecasts, layout: Layout) -> Settings:

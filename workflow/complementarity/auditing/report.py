@@ -26,7 +26,7 @@ from complementarity.storage.files import RULE_FILE
 from complementarity.storage.format import FORMAT
 from complementarity.storage.saved_rule import SavedRule
 from complementarity.tables.cells import inert
-from complementarity.tables.describing import UNUSED, Description
+from complementarity.tables.description import UNUSED, Description
 from complementarity.tables.layout import Layout
 
 VERSION = 3  # of the JSON

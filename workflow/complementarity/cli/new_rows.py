@@ -46,7 +46,7 @@ def apply(
     with session(*files) as progress:
         from complementarity.storage.applying import combine
         from complementarity.storage.files import load_rule
-        from complementarity.tables.writing import write_copy
+        from complementarity.tables.formats.writing import write_copy
 
         saved = load_rule(rule)
         progress("Reading the table")

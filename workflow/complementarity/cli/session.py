@@ -15,7 +15,7 @@ LARGE_FILE = 2_000_000  # bytes; from here on, progress is shown
 
 
 def folder_for(files: Sequence[Path], command: str) -> Path:
-    from complementarity.tables.files import split_name
+    from complementarity.tables.formats.files import split_name
 
     name = split_name(files[0].resolve() if files[0].is_dir() else files[0])[0]
     return Path(f"{'stdin' if name == '-' else name}-{command}")

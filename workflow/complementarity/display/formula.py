@@ -9,8 +9,8 @@ from complementarity.forecasts import GROUPING_ROLES, PEOPLE
 from complementarity.models.expressions import References
 from complementarity.rules.rule import Case
 from complementarity.storage.saved_rule import SavedRule
-from complementarity.tables.layout import listed
-from complementarity.tables.reading import Cell, Cells
+from complementarity.tables.formula_inputs import FormulaInputs, InputCell
+from complementarity.tables.names import listed
 
 # Excel's limits, which are the tightest.
 LONGEST_FORMULA, DEEPEST_NESTING, LONGEST_TEXT = 8192, 64, 255
@@ -34,7 +34,7 @@ class Formula:
     short_formula: str | None
 
 
-def formula(saved: SavedRule, cells: Cells, ai: str | None = None) -> Formula:
+def formula(saved: SavedRule, cells: FormulaInputs, ai: str | None = None) -> Formula:
     """For the recommended rule, or for the rule of one AI."""
     rule = (saved.recommended if ai is None else saved.alone[ai]).forecasts
     if rule.recommendation == "adapt":
@@ -92,7 +92,7 @@ def _quoted(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
-def _label(cell: Cell) -> str:
+def _label(cell: InputCell) -> str:
     """As it is read. A spreadsheet's TRIM knows no other space than the plain one."""
     text = cell.reference
     for letter, plain in cell.spellings:
@@ -101,7 +101,7 @@ def _label(cell: Cell) -> str:
     return text
 
 
-def _number(cell: Cell) -> str:
+def _number(cell: InputCell) -> str:
     """The forecast in a cell that is filled."""
     place, scale = cell.reference, "/100" if cell.percent else ""
     otherwise = _from_text(cell) + scale if cell.text else "0"
@@ -113,14 +113,14 @@ def _number(cell: Cell) -> str:
     return f"({place}{scale})" if scale else place
 
 
-def _is_filled(cell: Cell) -> str:
+def _is_filled(cell: InputCell) -> str:
     place = cell.reference
     tests = [f"ISNUMBER({place})", *([f"ISNUMBER({_from_text(cell)})"] if cell.text else [])]
     tests += [f'IFERROR(LOWER(TRIM({place})),"")={_quoted(word)}' for word, _ in cell.words]
     return f"OR({','.join(tests)})" if len(tests) > 1 else tests[0]
 
 
-def _from_text(cell: Cell) -> str:
+def _from_text(cell: InputCell) -> str:
     """An error for an empty cell or a word. NUMBERVALUE would read an empty cell as 0."""
     group, mark = (".", ",") if cell.decimal == "comma" else (",", ".")
     # MID(1/2,2,1) is the spreadsheet's own decimal mark.

@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescap
 from complementarity.display import plots
 from complementarity.errors import option
 from complementarity.inference.intervals import Interval
-from complementarity.tables.layout import listed
+from complementarity.tables.names import listed
 
 UNDEFINED = "n/a"
 FORECASTS = {

@@ -17,11 +17,11 @@ from complementarity.periods import period_name
 from complementarity.storage.files import load_rule
 from complementarity.storage.habits import Drift
 from complementarity.storage.saved_rule import SavedRule
-from complementarity.tables.files import Source
-from complementarity.tables.inheriting import read_new_rows
-from complementarity.tables.layout import Names, listed, obvious
+from complementarity.tables.formats.files import Source
+from complementarity.tables.formats.sources import read_sheet, title_of
+from complementarity.tables.names import Names, listed, obvious
+from complementarity.tables.new_rows import read_new_rows
 from complementarity.tables.reading import Reading
-from complementarity.tables.sources import read_sheet, title_of
 
 VERSION = 1  # of the JSON
 PAGE_FILE, JSON_FILE = "monitor.html", "monitor.json"

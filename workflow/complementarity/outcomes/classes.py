@@ -7,7 +7,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from complementarity.arrays import Floats, Integers, row_max
-from complementarity.classes import Label
+from complementarity.class_arrays import Label
 from complementarity.forecasts import GROUPING_ROLES, PEOPLE, Forecasts, is_missing
 from complementarity.losses import LEAST_PROBABILITY, log_loss, squared_error
 from complementarity.models import tallies

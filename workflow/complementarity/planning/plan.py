@@ -19,7 +19,7 @@ from complementarity.inference.intervals import Interval
 from complementarity.ledger import Ledger
 from complementarity.planning.worlds import Pilot, Stated, World
 from complementarity.rules.verification import verification, without_unknown
-from complementarity.tables.files import Source
+from complementarity.tables.formats.files import Source
 from complementarity.tables.layout import Layout
 from complementarity.tables.reading import read_table
 

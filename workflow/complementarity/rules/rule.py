@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from complementarity.arguments import Ais, check_keywords, column_rows, number_rows
 from complementarity.arrays import Booleans, Floats, Integers, row_sum
-from complementarity.classes import Label
+from complementarity.class_arrays import Label
 from complementarity.errors import InputError
 from complementarity.forecasts import PEOPLE, Forecasts, is_missing
 from complementarity.models.expressions import Expression, Inputs, When

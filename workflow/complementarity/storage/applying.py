@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 from complementarity.arrays import Booleans, Floats
 from complementarity.errors import InputError
 from complementarity.forecasts import Forecasts, is_missing
-from complementarity.tables import quantiles
 from complementarity.tables.cells import as_text, central, is_gap
-from complementarity.tables.describing import rows_named
-from complementarity.tables.files import Source
-from complementarity.tables.inheriting import read_new_rows
-from complementarity.tables.layout import Names, key, listed, quoted
+from complementarity.tables.description import rows_named
+from complementarity.tables.formats.files import Source
+from complementarity.tables.formats.sheet import Sheet
+from complementarity.tables.formats.sources import read_sheet
+from complementarity.tables.names import Names, key, listed, quoted
+from complementarity.tables.new_rows import read_new_rows
 from complementarity.tables.reading import Reading
+from complementarity.tables.rows import quantiles
 from complementarity.tables.schema import Schema
-from complementarity.tables.sheet import Sheet
-from complementarity.tables.sources import read_sheet
 
 MARKS = ("decision", "review")  # columns of 0 and 1
 

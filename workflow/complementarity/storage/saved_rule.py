@@ -20,8 +20,8 @@ from complementarity.storage.applying import combine
 from complementarity.storage.audited import Audited
 from complementarity.storage.format import FORMAT, VERSION, RuleSet, encoded
 from complementarity.storage.origin import Origin
-from complementarity.tables.files import ArrowTable, as_frame
-from complementarity.tables.layout import find, only
+from complementarity.tables.formats.files import ArrowTable, as_frame
+from complementarity.tables.names import find, only
 from complementarity.tables.schema import Schema
 
 MOST_CLASS_COLUMNS = 20  # of more classes, `apply` gives only the chosen one's probability

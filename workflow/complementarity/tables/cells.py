@@ -34,6 +34,11 @@ NUMBER_LIKE = r"[\W_]*\d[\W\d_eE]*"
 SAMPLE = 1000  # rows that tell what kind of thing a column holds
 
 
+def as_gap(code: str | float) -> dict[str, dict[str, object]]:
+    """The answer to a question that a word or a number stands for an empty cell."""
+    return {"It stands for an empty cell": {"missing": code if isinstance(code, str) else f"{code:.15g}"}}
+
+
 def stop_at(
     wrong: Marks, column: pd.Series, problem: str, choices: Mapping[str, Any] | None = None, remedy: str = ""
 ) -> None:
@@ -51,9 +56,7 @@ def as_text(column: pd.Series) -> pd.Series:
     """Trimmed text, empty where the cell is. The number 7.0 reads as 7, so that formats agree."""
     if column.dtype != TEXT:
         if column.dtype.kind in "OS" and pd.api.types.infer_dtype(column) in ("bytes", "mixed"):
-            column = column.map(
-                lambda cell: cell.hex() if isinstance(cell, bytes) else cell
-            )  # need not be text
+            column = column.map(lambda cell: cell.hex() if isinstance(cell, bytes) else cell)
         if column.dtype.kind in "iu":  # beside gaps, these would pass through floats
             column = column.astype(TEXT)
         text = column.astype(str).astype(TEXT).mask(column.isna(), "")
@@ -142,10 +145,7 @@ def crossed(parts: Sequence[Labels]) -> Labels:
     rows = np.empty(codes.max() + 1, np.intp)
     rows[codes] = np.arange(len(codes))
     first, *others = (
-        as_text(part.names.to_series())
-        .reset_index(drop=True)
-        .reindex(part.codes[rows])
-        .reset_index(drop=True)
+        pd.Series(as_text(part.names.to_series()).array.take(part.codes[rows], allow_fill=True))
         for part in parts
     )
     for other in others:
@@ -154,9 +154,19 @@ def crossed(parts: Sequence[Labels]) -> Labels:
     return Labels(np.maximum(codes - unnamed, -1), pd.Index(pa.array(first.iloc[unnamed:]).to_pandas()))
 
 
+def joint_labels(columns: pd.DataFrame) -> Labels:
+    """One label from several columns, in any case."""
+    return crossed([labels(column, any_case=True) for _, column in columns.items()])
+
+
 def groups(*codes: Integers) -> Integers:
     """A number from 0 for each combination of codes, in order of appearance."""
     return pd.factorize(paired(*codes))[0]
+
+
+def one_of_each(group: Integers, member: Integers) -> Integers:
+    """The groups, split so that none holds a member twice."""
+    return groups(group, pd.Series(group).groupby(groups(group, member)).cumcount().to_numpy())
 
 
 def paired(*codes: Integers) -> Integers:
@@ -187,9 +197,8 @@ def central(values: Floats) -> Floats:
 def first_known(codes: Integers, values: Floats, size: int = 0) -> Floats:
     """For each code, and at least `size` of them, the first of its rows' values that is not NaN."""
     known = np.flatnonzero((codes >= 0) & ~is_blank(values))[::-1]
-    found = np.full(
-        (max(size, codes.max(initial=0) + 1) + 1, *values.shape[1:]), np.nan
-    )  # the last is for code -1
+    size = max(size, codes.max(initial=0) + 1) + 1  # the last is for code -1
+    found = np.full((size, *values.shape[1:]), np.nan)
     found[codes[known]] = values[known]
     return found
 

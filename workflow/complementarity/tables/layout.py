@@ -1,54 +1,14 @@
-"""Which column holds what: the user's word where it is given, and the obvious names elsewhere."""
+"""Which column holds what: the user's word where it is given, and the columns' names elsewhere."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import lru_cache
 
 from complementarity.dates import ORDERS
 from complementarity.errors import InputError, Question, option
+from complementarity.tables.names import OBVIOUS, Names, as_pattern, find, key, likely, listed, quoted
 
-Names = str | Sequence[str] | None
-
-FORECAST = "forecast|prediction|pred|probability|prob|estimate|guess|score|value|p"
-CALL = "label|class|answer|choice|call|decision|diagnosis"
-_PEOPLE = "human|humans|crowd|expert|experts|people|planner|analyst|superforecasters?"
-_MODELS = "ai|llm|ml|model|machine|algorithm|(chat)?gpt|claude|gemini|gemma|llama|mistral|deepseek|grok|qwen"
-_STATISTICAL = "auto_?(ets|arima|theta|ces)|arima|ets|prophet|xgboost|lightgbm"
-_ID = "(_?(id|name|code|no|number))?"
-_PERIOD = (
-    "date|day|week|wk|month|quarter|qtr|year|periode?|datum|kw|woche|monat|quartal|jahr|fecha|semana|semaine"
-)
-OBVIOUS = {
-    "truth": "(ground_)?truth|outcome|actuals?|observed|result|resolution|resolved_to|label|y|y_true"
-    "|(true|actual|observed)_(value|outcome|result|label|class)",
-    "human": rf"(({FORECAST})_)?({_PEOPLE})(_({FORECAST}|{CALL}|mean|median))?(_?\d+)?",
-    "ai": rf"(({FORECAST})_)?({_MODELS}|{_STATISTICAL})([_\d].*)?|.*_ai",
-    "item": "(item|question|case|event|task)(_?id)?|qid",
-    "cluster": "cluster(_?id)?",
-    "topic": "topic|category|domain",
-    "text": "text|question_text|description",
-    "forecaster": "forecaster(_name|_id)?|(ai_)?model(_name|_id)?|ai_name",
-    "forecast": FORECAST,
-    "time": rf"((target(_end)?|forecast|fiscal|iso|epi|calendar|sales|year|due|resol[a-z]+)_?)?({_PERIOD})"
-    "(_?(start|end|ending|beginning|commencing|no|num|number|id|index|key|of|of_year))?"
-    "|t|time|timestamp|datetime|ds|yyyy(mm|ww|mmdd)|resolved(_at|_on)?|when|target|index|first_column",
-    "origin": "(forecast|prediction|reference|origin|issue|run|submission)_?(date|time|week|month)"
-    "|(forecast_)?(origin|vintage|cutoff|as_?of|made|issued|created|submitted)(_(date|on|at|week|month))?",
-    "series": f"(series|sku|product|article|material|store|shop|site|location|country|region|variable){_ID}"
-    "|unique_id|ticker|symbol",
-    "horizon": r"(forecast_)?horizon(_\w+)?|(step|period|day|week|month|quarter|year)s?_ahead",
-    "person": f"(person|rater|reader|annotator|participant|respondent|judge){_ID}|({_PEOPLE})_?(id|name)",
-    "segment": f"segment{_ID}",
-}
 COLUMN_ROLES = (*OBVIOUS, "assisted", "human_confidence", "ai_confidence", "weight", "issued")
-# `ai_error` gives the outcome away, and `ai_rationale` is prose: neither is taken for a forecast unasked.
-_ABOUT_A_FORECAST = (
-    r".*_(id|name|version|date|time|year|type|used|err|errors?|residual|loss|brier|correct|accuracy"
-    r"|conf|confidence|sd|std|lower|upper|cost|tokens|latency|rationale|reasoning|notes?|model)"
-    r"|.*_(with|after|saw)_ai"
-)
 _CHOICES = {
     "people": ("individuals", "mean"),
     "decimal": ("point", "comma"),
@@ -197,67 +157,19 @@ class Layout:
         """Every column that has a role in the fit."""
         return [name for role in COLUMN_ROLES for name in listed(getattr(self, role))]
 
+    def forecast_columns(self) -> list[str]:
+        """Of a settled layout."""
+        sides = [self.forecast] if self.forecast else [*listed(self.human), *listed(self.ai)]
+        return [*sides, *listed(self.assisted), *listed(self.issued)]
+
+    def column_of(self, ai: str) -> str:
+        """The column that holds an AI's forecasts, in a settled layout."""
+        return self.forecast or (listed(self.ai)[0] if self.forecaster else ai)
+
     def recognised(self, *rows: Iterable[object]) -> list[int]:
         """How many of each row's cells read like the name of a column that is wanted."""
-        wanted = "|".join([*OBVIOUS.values(), *(_pattern(key(name)) for name in self.named())])
+        wanted = "|".join([*OBVIOUS.values(), *(as_pattern(key(name)) for name in self.named())])
         return [sum(bool(re.fullmatch(wanted, key(cell))) for cell in set(map(str, row))) for row in rows]
-
-
-def listed(names: Names) -> list[str]:
-    if names is None or isinstance(names, str | int | float):
-        names = [] if names is None else [names]
-    return [str(name) for name in names if name != ""]
-
-
-@lru_cache(maxsize=2**14, typed=True)
-def key(name: object) -> str:
-    """A name without its case, spaces and punctuation."""
-    return re.sub(r"[^\w*]+", "_", unicodedata.normalize("NFKC", str(name)).casefold()).strip("_")
-
-
-def _pattern(name: str) -> str:
-    return ".*".join(map(re.escape, name.split("*")))
-
-
-def quoted(names: Iterable[object], most: int = 25) -> str:
-    shown = [repr(str(name)[:60]) for name in names]
-    return ", ".join(shown[:most]) + (f" and {len(shown) - most} more" if len(shown) > most else "")
-
-
-def matching(name: str, among: Sequence[str]) -> list[str]:
-    return [other for other in among if other == name.strip()] or [
-        other for other in among if re.fullmatch(_pattern(key(name)), key(other))
-    ]
-
-
-def all_in(names: Names, among: Sequence[str]) -> bool:
-    return all(matching(name, among) for name in listed(names))
-
-
-def find(names: Names, among: Sequence[str], role: str, kind: str = "column") -> list[str]:
-    """What the user named, as the table spells it."""
-    found = []
-    for name in listed(names):
-        matches = matching(name, among)
-        if not matches:
-            raise InputError(
-                f"There is no {kind} {name!r} ({option(role)}). The choices are {quoted(among)}."
-            )
-        if len(matches) > 1 and "*" not in name:
-            raise InputError(f"More than one {kind} is called {name!r} ({option(role)}). Rename all but one.")
-        found += matches
-    return list(dict.fromkeys(found))
-
-
-def obvious(role: str, among: Sequence[str]) -> list[str]:
-    found = [name for name in among if re.fullmatch(OBVIOUS[role], key(name))]
-    if role in ("truth", "human") and not found:  # as "Actual (units)"
-        found = [
-            name for name in among if re.fullmatch(OBVIOUS[role], key(re.sub(r"[(\[].*[)\]]$", "", name)))
-        ]
-    if role == "ai":
-        return [name for name in found if not re.fullmatch(_ABOUT_A_FORECAST, key(name))]
-    return [name for name in found if key(name) == role] or found
 
 
 def choose(role: str, layout: Layout, among: Sequence[str], kind: str = "column") -> list[str]:
@@ -265,7 +177,7 @@ def choose(role: str, layout: Layout, among: Sequence[str], kind: str = "column"
     if (given := getattr(layout, role)) is not None:
         return find(given, among, role, kind)
     taken = {key(name) for name in layout.named()}
-    found = obvious(role, [name for name in among if key(name) not in taken])
+    found = likely(role, [name for name in among if key(name) not in taken])
     if role in ("topic", "text", "item"):  # `question_id` and `question` are two names of one thing
         return found[:1]
     several = role == "ai" or (
@@ -285,14 +197,9 @@ def require(role: str, layout: Layout, among: Sequence[str], kind: str = "column
         return found
     holds = {"truth": "the outcomes", "human": "the people's forecasts"}[role]
     apart = f" If they are in another table, add {option('outcomes', ...)}." if role == "truth" else ""
-    raise Question(
-        f"Name the {kind} with {holds}:",
-        {name: {role: name} for name in among if name and name not in layout.named()},
-        f"{option(role, ...)}. The {kind}s are {quoted(among)}.{apart}",
-    )
+    raise asking_for(role, f"Name the {kind} with {holds}", layout, among, apart)
 
 
-def only(names: list[str]) -> str:
-    if len(names) > 1:
-        raise InputError(f"One column is wanted, but {quoted(names)} all match. Name it in full.")
-    return "".join(names)
+def asking_for(role: str, need: str, layout: Layout, among: Sequence[str], more: str = "") -> Question:
+    choices = {name: {role: name} for name in among if name and name not in layout.named()}
+    return Question(f"{need}:", choices, f"{option(role, ...)}. The choices are {quoted(among)}.{more}")

@@ -11,24 +11,25 @@ import pyarrow as pa
 from complementarity.errors import InputError, option
 from complementarity.forecasts import Forecasts
 from complementarity.ledger import Ledger
-from complementarity.tables import checks, clutter, doubts, quantiles
-from complementarity.tables.cells import as_text, central, crossed, labels, stop_at
-from complementarity.tables.classes import possible_classes, probability_columns
-from complementarity.tables.columns import Spread, forecast_columns, with_forecasts, with_steps, with_truth
-from complementarity.tables.files import Source
-from complementarity.tables.forms import Arranged, arrange
-from complementarity.tables.grouping import Grouping
-from complementarity.tables.layout import Layout, find, listed, only, quoted
-from complementarity.tables.numbers import read_numbers
-from complementarity.tables.outcomes import with_outcomes
-from complementarity.tables.references import Cell, Cells, first_cells
-from complementarity.tables.repeats import check_rows_are_items
+from complementarity.tables.cells import as_text, central, joint_labels, stop_at
+from complementarity.tables.formats.files import Source
+from complementarity.tables.formats.sheet import Sheet, naming_files, place_of
+from complementarity.tables.formats.sources import read_sheet
+from complementarity.tables.formula_inputs import FormulaInputs, formula_inputs
+from complementarity.tables.layout import Layout
+from complementarity.tables.names import find, listed, only, quoted
+from complementarity.tables.roles.grouping import Grouping
+from complementarity.tables.roles.signals import Spread, with_forecasts, with_steps, with_truth
+from complementarity.tables.roles.unused import check_unused
+from complementarity.tables.rows import clutter, quantiles
+from complementarity.tables.rows.forms import Arranged, arrange
+from complementarity.tables.rows.joining import with_outcomes
+from complementarity.tables.rows.repeats import check_rows_are_items
 from complementarity.tables.schema import NAMED_ROLES, Range, Schema
-from complementarity.tables.sheet import Sheet, naming_files, place_of
-from complementarity.tables.sources import read_sheet
-from complementarity.tables.values import is_yes_no, read_values, without_codes
-
-__all__ = ["Cell", "Cells", "Reading", "read_rows", "read_table"]
+from complementarity.tables.values.class_labels import possible_classes, probability_columns
+from complementarity.tables.values.numbers import read_numbers
+from complementarity.tables.values.parsing import is_yes_no, read_values, without_codes
+from complementarity.tables.values.scales import checked, without_placeholders
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ class Reading:
     ledger: Ledger
     yes_no: bool
     unused: list[str]
-    cells: Cells
+    cells: FormulaInputs
     text: pd.Series | None
     step: float | None
     percent_signs: list[str]
@@ -80,17 +81,10 @@ class Reading:
             Range.of(central(each) if table.levels else each) for each in (table.human, *table.ai.values())
         )
         names = {
-            role: list(map(str, table.labels[role].names)) for role in NAMED_ROLES if role in table.labels
+            role: list(map(str, each.names)) for role, each in table.labels.items() if role in NAMED_ROLES
         }
-        return Schema(
-            self.layout,
-            self.yes_no,
-            human,
-            dict(zip(table.ai, ais, strict=True)),
-            self.step,
-            table.levels,
-            names,
-        )
+        ranges = dict(zip(table.ai, ais, strict=True))
+        return Schema(self.layout, self.yes_no, human, ranges, self.step, table.levels, names)
 
 
 def read_table(
@@ -140,14 +134,13 @@ def read_rows(
     layout, by_class, by_level = _with_columns(layout, cells, audited)
     layout, level, cells = quantiles.rows_with_levels(layout, cells, ledger)
     usual = audited.layout.decimal if audited else None
-    values = read_values(layout, cells, by_class, by_level, sheet.separator, usual)
-    if stale := [name for name in values.written if name in sheet.uncalculated]:
+    layout, columns, written = read_values(layout, cells, by_class, by_level, sheet.separator, usual)
+    if stale := [name for name in written if name in sheet.uncalculated]:
         raise InputError(
             f"The formulas in {quoted(stale)} have never been calculated. "
             "Open the file in a spreadsheet, and save it."
         )
-    layout, columns = values.layout, values.columns
-    free = [name for name in cells.columns if name not in [*values.written, layout.quantile, layout.weight]]
+    free = [name for name in cells.columns if name not in [*written, layout.quantile, layout.weight]]
     keep_bare |= bool(layout.forecast)  # in the long form, a row's other forecasts are on other rows
     has_totals = not layout.classes and (level is None or level.nunique() == 1)
     if (dropped := clutter.not_data(columns, cells[free], ledger, keep_bare, has_totals)).any():
@@ -161,7 +154,10 @@ def read_rows(
     if level is not None:
         arranged, places = quantiles.from_rows(layout, cells, columns, grouping.labels, ledger, level, wanted)
     elif by_level or wanted:
-        arranged = quantiles.from_columns(layout, cells, columns, grouping.labels, ledger, by_level, wanted)
+        columns, levels = quantiles.from_columns(layout, columns, by_level)
+        arranged = quantiles.at_shared_levels(
+            arrange(layout, cells, columns, grouping.labels, ledger), levels, wanted
+        )
     else:
         arranged = arrange(layout, cells, columns, grouping.labels, ledger)
 
@@ -169,14 +165,16 @@ def read_rows(
     has_two_outcomes = len(layout.class_names) == 2 or (is_yes_no(truth) and not layout.classes)
     yes_no = audited.yes_no if audited else has_two_outcomes and not (layout.continuous or table.levels)
     if not (yes_no or table.classes):
-        table = doubts.without_placeholders(table, layout)
+        table = without_placeholders(table, layout)
     arranged = _with_extras(replace(arranged, forecasts=table), cells, sheet.separator)
     if not table.classes:
-        arranged = replace(arranged, layout=checks.checked(arranged, yes_no, current, audited is None))
+        arranged = replace(
+            arranged, layout=checked(arranged.layout, arranged.forecasts, yes_no, current, not audited)
+        )
     layout, table = arranged.layout, arranged.forecasts
     unused = [name for name in free if name not in [*layout.named(), quantiles.output_type(cells)]]
     if not audited:
-        doubts.check_unused(table, asked, layout, cells[unused])
+        check_unused(table, asked, layout, cells[unused])
     if not (audited or asked.cluster or asked.item or asked.independent):
         check_rows_are_items(arranged, cells[unused])
 
@@ -186,10 +184,10 @@ def read_rows(
         ledger,
         yes_no,
         [name for name in [*unused, *arranged.others] if name not in [clutter.UNNAMED, *listed(layout.by)]],
-        first_cells(sheet, cells.index[0], layout, table, values.written),
+        formula_inputs(sheet, cells.index[0], layout, table, written),
         as_text(cells[layout.text]).loc[table.row_numbers].reset_index(drop=True) if layout.text else None,
         grouping.step,
-        [name for name, each in values.written.items() if each.percent_signs],
+        [name for name, each in written.items() if each.percent_signs],
         quantiles.suffixes(table.levels, by_level),
         places,
         sheet.starts,
@@ -216,7 +214,7 @@ def _with_columns(
     by_level = {} if is_labelled else quantiles.level_columns(columns, layout)
     layout = replace(layout, weight=only(find(layout.weight, columns, "weight")))
     layout = with_forecasts(layout, cells, classes, by_class, by_level)
-    return layout, by_class, {name: by_level[name] for name in forecast_columns(layout) if name in by_level}
+    return layout, by_class, {name: by_level[name] for name in layout.forecast_columns() if name in by_level}
 
 
 def _about_strays(dates: pd.DataFrame, starts: Mapping[str, int]) -> list[str]:
@@ -241,10 +239,8 @@ def _with_extras(arranged: Arranged, cells: pd.DataFrame, separator: str) -> Arr
         stop_at(wrong, column, f"is not a weight above 0, as {option('weight')} needs.")
         table = replace(table, weight=weight.fillna(1).to_numpy())
     if by := find(layout.by, list(cells.columns), "by"):
-        found = crossed([labels(cells[name], any_case=True) for name in by])
-        table = replace(
-            table, labels={**table.labels, "by": found.take(cells.index.get_indexer(table.row_numbers))}
-        )
+        found = joint_labels(cells[by]).take(cells.index.get_indexer(table.row_numbers))
+        table = replace(table, labels={**table.labels, "by": found})
     sides = [*table.ai, *(arranged.people or listed(layout.human))]
     steps = [only(find(name, sides, "steps")) for name in listed(layout.steps)]
     return replace(arranged, layout=replace(layout, by=by, steps=steps), forecasts=table)

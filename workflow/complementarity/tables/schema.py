@@ -8,7 +8,8 @@ import pandas as pd
 
 from complementarity.arrays import Floats
 from complementarity.errors import InputError, Question, option
-from complementarity.tables.layout import Layout, Names
+from complementarity.tables.layout import Layout
+from complementarity.tables.names import Names
 
 # How many times larger or smaller new forecasts must be to count as another unit. Growth seldom comes to
 # eight times, and units differ by ten or more. A handful of rows may just be unusual items.

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from complementarity.forecasts import Forecasts
-from complementarity.tables.files import Source
+from complementarity.tables.formats.files import Source
 from complementarity.tables.reading import Reading, read_table
 from replication.prompting.items import Item
 from replication.prompting.replies import Json

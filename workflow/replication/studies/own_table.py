@@ -11,11 +11,11 @@ from complementarity.errors import InputError
 from complementarity.forecasts import Forecasts
 from complementarity.ledger import Ledger
 from complementarity.tables.cells import inert
-from complementarity.tables.files import Source
+from complementarity.tables.formats.files import Source
+from complementarity.tables.formats.sources import title_of
 from complementarity.tables.layout import Layout
-from complementarity.tables.quantiles import MEDIAN
 from complementarity.tables.reading import read_table
-from complementarity.tables.sources import title_of
+from complementarity.tables.rows.quantiles import MEDIAN
 from replication.studies.forecasts import as_table, in_order
 
 

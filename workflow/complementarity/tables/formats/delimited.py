@@ -1,6 +1,5 @@
 """CSV and its kin: text with a separator between the cells."""
 
-import codecs
 import csv
 import io
 import re
@@ -14,9 +13,9 @@ from bs4.dammit import UnicodeDammit
 
 from complementarity.errors import InputError
 from complementarity.tables.cells import TEXT
+from complementarity.tables.formats.sheet import HEADER_WITHIN, Sheet, likeliest_header, with_header
 from complementarity.tables.layout import Layout
 from complementarity.tables.limits import MAX_CELLS, at_most
-from complementarity.tables.sheet import HEADER_WITHIN, Sheet, likeliest_header, with_header
 
 LONGEST_ROW = 2**23  # bytes
 UNCLOSED = "opens a quotation mark that is not closed. Close it or remove it."
@@ -27,17 +26,12 @@ csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
 def as_utf8(content: bytes) -> tuple[bytes, str]:
     """Text, and the encoding that it had: that of its byte order mark, or UTF-8, or Excel's plain CSV's."""
     found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    encoding = found.original_encoding or "utf-8"
-    if encoding == "utf-8" and not found.contains_replacement_characters:
-        return content.removeprefix(codecs.BOM_UTF8), encoding  # spares a copy
-    return (found.unicode_markup or "").encode(), encoding
+    return (found.unicode_markup or "").encode(), found.original_encoding or "utf-8"
 
 
 def read_delimited(content: bytes, layout: Layout) -> Sheet | None:
     """None if there is no header."""
     data, encoding = as_utf8(content)
-    if data[:4096].count(b"\0") > len(data[:4096]) / 4:
-        raise ValueError("it is not text, or is UTF-16 with no byte order mark")
     heads = {separator: _first_rows(data, separator) for separator in ",;\t| "}
     headers = {separator: likeliest_header(rows, layout) for separator, rows in heads.items()}
     separator = max(",;\t|", key=lambda separator: headers[separator][0])

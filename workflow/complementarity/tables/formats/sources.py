@@ -11,11 +11,12 @@ import pandas as pd
 
 from complementarity.errors import InputError, option
 from complementarity.tables.cells import TEXT
-from complementarity.tables.files import FORMATS, Source, read_file, read_frame, split_name
-from complementarity.tables.layout import Layout, key, listed, matching, obvious, quoted
+from complementarity.tables.formats.files import FORMATS, Source, read_file, read_frame, split_name
+from complementarity.tables.formats.sheet import Sheet, naming_files
+from complementarity.tables.layout import Layout
 from complementarity.tables.limits import check_size
-from complementarity.tables.numbers import unambiguous
-from complementarity.tables.sheet import Sheet, naming_files
+from complementarity.tables.names import all_in, key, likely, listed, matching, obvious, quoted
+from complementarity.tables.values.numbers import unambiguous
 
 FORECASTER = "forecaster"  # the column that is made from the files' names
 DATE_IN_NAME = r"(?<!\d)(19|20)\d\d([-_]?[wWqQ]?\d\d?){0,2}(?!\d)"
@@ -95,7 +96,8 @@ def _stacked(sheets: dict[Path, Sheet], layout: Layout) -> Sheet:
     if any(len({str(part[name].dtype) for part in parts if name in part}) > 1 for name in cells):
         cells = pd.concat([part.astype(object) for part in parts])  # or else whole numbers become floats
     is_long = _like("forecast", layout, cells) and not _like("human", layout, cells)
-    if is_long and not _like(FORECASTER, layout, cells) and len(set(who := _forecasters(files))) > 1:
+    is_named = (layout.forecaster and all_in(layout.forecaster, list(cells))) or obvious(FORECASTER, cells)
+    if is_long and not is_named and len(set(who := _forecasters(files))) > 1:
         cells[FORECASTER] = pd.array(np.repeat(who, list(map(len, parts))), TEXT)
     uncalculated = [spelt[key(name)] for sheet in sheets.values() for name in sheet.uncalculated]
     separator = separators.pop() if len(separators) == 1 else ""
@@ -105,7 +107,7 @@ def _stacked(sheets: dict[Path, Sheet], layout: Layout) -> Sheet:
 def _like(role: str, layout: Layout, cells: pd.DataFrame) -> list[str]:
     """The columns that are named for a role, or else look it."""
     named = [name for each in listed(getattr(layout, role)) for name in matching(each, list(cells))]
-    return named or obvious(role, list(cells))
+    return named or likely(role, list(cells))
 
 
 def _check_alike(files: list[Path], parts: list[pd.DataFrame], layout: Layout) -> None:

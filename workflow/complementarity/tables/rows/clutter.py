@@ -9,7 +9,7 @@ from complementarity.arrays import Booleans, Floats
 from complementarity.errors import InputError
 from complementarity.ledger import Ledger
 from complementarity.tables.cells import NUMBER_LIKE, SAMPLE, as_text, fits, is_blank, is_gap, mostly, sample
-from complementarity.tables.layout import key, quoted
+from complementarity.tables.names import key, quoted
 
 TOTAL = "row of totals"
 UNNAMED = "(first column)"

@@ -5,7 +5,6 @@ AI by row:  a `human` and an `ai` column, and a column that names the row's AI
 long:       one `forecast` column, and a column that names the row's person or AI
 """
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -18,16 +17,19 @@ from complementarity.forecasts import Forecasts, Labels
 from complementarity.ledger import Ledger
 from complementarity.tables.cells import (
     clashes,
-    crossed,
     first_known,
     first_rows,
     groups,
     is_blank,
-    labels,
+    joint_labels,
+    one_of_each,
     stop_at,
 )
-from complementarity.tables.layout import Layout, choose, find, key, listed, obvious, quoted, require
+from complementarity.tables.layout import Layout, asking_for, choose, require
 from complementarity.tables.limits import MAX_AIS, MAX_CELLS, at_most
+from complementarity.tables.names import find, listed, named_like, obvious, quoted
+
+NEEDS_ITEM = "needs the column that names each item"
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ def arrange(
     if not layout.forecast:
         layout, table = _with_forecaster(layout, cells, table)
     if names := listed(layout.forecaster):
-        who = _named_in(cells, names)
+        who = joint_labels(cells[names])
         unnamed = (who.codes < 0) & ~is_blank(table.only_ai)
         stop_at(unnamed, cells[names[0]], "does not say who made the forecast. Fill it in.")
         table = _labelled(table, forecaster=who)
@@ -94,9 +96,8 @@ def arrange(
         table = _stacked(table, {name: values[name] for name in people}) if len(people) > 1 else table
         if len(issued) > 1:
             table = replace(table, issued=np.concatenate([values[name] for name in issued]))
-        arranged = Arranged(
-            layout, table, table.row_numbers, np.arange(len(table)), named=table.labels.get("forecaster")
-        )
+        named = table.labels.get("forecaster")
+        arranged = Arranged(layout, table, table.row_numbers, np.arange(len(table)), named=named)
     if layout.people == "mean":
         arranged = _averaged(arranged, list(cells.columns), ledger)
     if "forecaster" in arranged.forecasts.labels:
@@ -107,10 +108,6 @@ def arrange(
 
 def _labelled(table: Forecasts, **more: Labels) -> Forecasts:
     return replace(table, labels={**table.labels, **more})
-
-
-def _named_in(cells: pd.DataFrame, names: Sequence[str]) -> Labels:
-    return crossed([labels(cells[name], any_case=True) for name in names])
 
 
 def _value_codes(values: Floats) -> Integers:
@@ -150,21 +147,19 @@ def _with_forecaster(layout: Layout, cells: pd.DataFrame, table: Forecasts) -> t
     names = obvious("forecaster", [name for name in cells.columns if name not in layout.named()])[:1]
     if not (names and table.ai):
         return replace(layout, forecaster=[]), table
-    names += [name for name in cells.columns if key(name) == "strategy" and cells[name].nunique() > 1]
-    who = _named_in(cells, names)
+    names += [name for name in named_like("strategy", cells) if cells[name].nunique() > 1]
+    who = joint_labels(cells[names])
     if len(who) <= 1:
-        return replace(
-            layout, forecaster=names if len(table.ai) == 1 and obvious("ai", who.names) else []
-        ), table
+        is_ai = len(table.ai) == 1 and obvious("ai", who.names)
+        return replace(layout, forecaster=names if is_ai else []), table
     if "item" in table.labels:
         # Rows that name AIs repeat an item's human forecast, and rows that name people repeat its AI's.
         item = table.labels["item"].codes
         keys = [groups(item, _value_codes(side)) for side in (table.human, next(iter(table.ai.values())))]
         human, ai = ((groups(own, who.codes).max() + 1) / (own.max() + 1) for own in keys)
         if ai > 1.1 * human and not layout.person:
-            return replace(layout, forecaster=[], person=names[0]), _labelled(
-                table, person=_named_in(cells, names[:1])
-            )
+            table = _labelled(table, person=joint_labels(cells[names[:1]]))
+            return replace(layout, forecaster=[], person=names[0]), table
         if max(human, ai) > 1.1 * min(human, ai):
             return replace(layout, forecaster=names if human > ai and len(table.ai) == 1 else []), table
     if len(table.ai) > 1:
@@ -186,24 +181,20 @@ def _stacked(table: Forecasts, people: Mapping[str, Floats]) -> Forecasts:
     if not table.labels.keys() & {"cluster", "time"}:
         unknown["cluster"] = rows
     person = Labels.of(list(people))
-    return _labelled(
-        replace(
-            _labelled(table, **unknown).take(np.tile(rows.codes, len(people))),
-            human=np.concatenate(list(people.values())),
-        ),
-        person=Labels(person.codes.repeat(len(table)), person.names),
-    )
+    stack = _labelled(table, **unknown).take(np.tile(rows.codes, len(people)))
+    stack = replace(stack, human=np.concatenate(list(people.values())))
+    return _labelled(stack, person=Labels(person.codes.repeat(len(table)), person.names))
 
 
 def _long(layout: Layout, cells: pd.DataFrame, table: Forecasts) -> Arranged:
     if "item" not in table.labels:
-        _ask_for_item("A table with one forecast a row", layout, list(cells.columns))
+        raise asking_for("item", f"A table with one forecast a row {NEEDS_ITEM}", layout, list(cells.columns))
     who, forecast = table.labels["forecaster"], table.human
     names = who.names.tolist()
     people = choose("human", layout, names, "forecaster")
     if not people and layout.human is None:  # a hub's teams go by names such as Lab-humanjudgment
         people = [
-            name for name in names if re.search("(?i)human|crowd|expert", name) and name not in layout.named()
+            name for name in named_like(".*(human|crowd|expert).*", names) if name not in layout.named()
         ]
     people = people or require("human", layout, names, "forecaster")
     ais = find(layout.ai, names, "ai", "forecaster") if layout.ai is not None else names
@@ -215,7 +206,6 @@ def _long(layout: Layout, cells: pd.DataFrame, table: Forecasts) -> Arranged:
             {"They are AIs": {"human": people}, "They are people": {"human": [*people, *strangers]}},
             f"Name them with {option('human')} and {option('ai')}.",
         )
-    at_most(MAX_AIS, len(ais), "AIs")
     is_human, is_ai = (np.isin(who.codes, who.names.get_indexer(side)) for side in (people, ais))
     by_ais = forecast.copy()
     by_ais[~is_ai] = np.nan
@@ -223,31 +213,19 @@ def _long(layout: Layout, cells: pd.DataFrame, table: Forecasts) -> Arranged:
     column = cells[layout.forecast] if layout.forecast in cells else cells[listed(layout.forecaster)[0]]
     problem = f"is a second, different forecast of one item by one AI. Keep one, or add to {option('item')}."
     stop_at(clashes(groups(occasion, who.codes), by_ais), column, problem)
-    ai = {
-        name: first_known(
-            np.where(who.codes == who.names.get_loc(name), occasion, -1), forecast, occasion.max() + 1
-        )[occasion]
-        for name in ais
-    }
+    ai = {name: values[occasion] for name, values in _by_ai(who, ais, occasion, forecast).items()}
     item = table.labels["item"].codes  # its outcome is often written on only one of its rows
     truth = np.where(np.isnan(table.truth), first_known(item, table.truth)[item], table.truth)
     person = {"person": who} if len(people) > 1 and not layout.person else {}
     table = _labelled(replace(table, truth=truth, ai=ai), **person).without("forecaster").take(is_human)
-    others = [name for name in names if name not in people + ais]
-    return Arranged(
-        replace(layout, ai=ais), table, table.row_numbers, np.arange(len(table)), others, people=people
-    )
-
-
-def _ask_for_item(subject: str, layout: Layout, columns: Sequence[str]) -> None:
-    choices = {name: {"item": name} for name in columns if name not in layout.named()}
-    raise Question(f"{subject} needs the column that names each item:", choices, f"{option('item', ...)}.")
+    layout, others = replace(layout, ai=ais), [name for name in names if name not in people + ais]
+    return Arranged(layout, table, table.row_numbers, np.arange(len(table)), others, people=people)
 
 
 def _averaged(arranged: Arranged, columns: Sequence[str], ledger: Ledger) -> Arranged:
     table = arranged.forecasts
     if "item" not in table.labels:
-        _ask_for_item(option("people", "mean"), arranged.layout, columns)
+        raise asking_for("item", f"{option('people', 'mean')} {NEEDS_ITEM}", arranged.layout, columns)
     who = [table.labels["forecaster"].codes] if "forecaster" in table.labels else []
     group = groups(_occasions(table, arranged.layout), *who)
 
@@ -257,33 +235,33 @@ def _averaged(arranged: Arranged, columns: Sequence[str], ledger: Ledger) -> Arr
     human = mean(table.human)
     gaps = is_blank(table.human) & ~is_blank(human)[group]
     ledger.leave_out("a person's empty forecast, in a mean of others", table.row_numbers[gaps])
-    return replace(
+    arranged = replace(
         arranged, layout=replace(arranged.layout, person=""), forecasts=table.without("person")
-    ).merged(
-        group,
-        human=human,
-        ai={name: mean(values) for name, values in table.ai.items()},
-        assisted=None if table.assisted is None else mean(table.assisted),
     )
+    ai = {name: mean(values) for name, values in table.ai.items()}
+    assisted = None if table.assisted is None else mean(table.assisted)
+    return arranged.merged(group, human=human, ai=ai, assisted=assisted)
 
 
 def _lined_up(arranged: Arranged) -> Arranged:
     """A column for each AI. Where the item is known, the rows that repeat one human forecast become one."""
     table = arranged.forecasts
     who, forecast = table.labels["forecaster"], table.only_ai
-    at_most(MAX_AIS, len(who), "AIs")
     group = np.arange(len(table))
     if "item" in table.labels:
         person = [table.labels["person"].codes] if "person" in table.labels else []
         group = groups(_occasions(table, arranged.layout), *person, _value_codes(table.human))
-        # Two people may happen to agree, and then each AI has two such rows.
-        repeat = pd.Series(group).groupby(groups(group, who.codes)).cumcount().to_numpy()
-        group = groups(group, repeat)
+        group = one_of_each(group, who.codes)  # two people may happen to agree
         arranged = replace(arranged, forecasts=table.without("forecaster"))
+    return arranged.merged(group, ai=_by_ai(who, list(map(str, who.names)), group, forecast))
+
+
+def _by_ai(who: Labels, names: Sequence[str], group: Integers, forecast: Floats) -> dict[str, Floats]:
+    """Each named AI's forecast for each group of rows."""
     size = group.max() + 1
-    at_most(MAX_CELLS, size * len(who), "cells, with a column for each AI")
-    ai = {
-        str(name): first_known(np.where(who.codes == code, group, -1), forecast, size)[:-1]
-        for code, name in enumerate(who.names)
+    at_most(MAX_AIS, len(names), "AIs")
+    at_most(MAX_CELLS, size * len(names), "cells, with a column for each AI")
+    return {
+        name: first_known(np.where(who.codes == who.names.get_loc(name), group, -1), forecast, size)[:-1]
+        for name in names
     }
-    return arranged.merged(group, ai=ai)

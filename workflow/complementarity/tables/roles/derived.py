@@ -7,8 +7,9 @@ import pandas as pd
 
 from complementarity.arrays import Floats
 from complementarity.errors import Question
-from complementarity.tables.layout import Layout, key, listed
-from complementarity.tables.numbers import sampled_numbers
+from complementarity.tables.layout import Layout
+from complementarity.tables.names import key, listed
+from complementarity.tables.values.numbers import sampled_numbers
 
 FEWEST_ROWS = 30  # among fewer, a column may pass for a function of others by chance
 SMOOTH, CLEARER = 0.2, 4  # a function's roughness is below this, and this many times below its rivals'

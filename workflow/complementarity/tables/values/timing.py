@@ -1,7 +1,7 @@
 """Each row's period and horizon."""
 
 import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,8 @@ from complementarity.errors import InputError, Question, option
 from complementarity.forecasts import Labels
 from complementarity.periods import Calendar, joined_periods, on_a_line, periods_and_calendar
 from complementarity.tables.cells import as_text, first_rows, groups, is_gap, labels, spellings
-from complementarity.tables.layout import Layout, listed
+from complementarity.tables.layout import Layout
+from complementarity.tables.names import listed
 
 MONTH = 365.25 / 12
 LONG_PERIOD = 0.12  # more than a month exceeds the mean month by, and less than a day of a week
@@ -21,17 +22,13 @@ DAYS_IN = {"day": 1, "week": 7} | {unit: months * MONTH for unit, months in MONT
 FAR = 8  # periods with no row, beyond which a date in a regular calendar is astray
 
 
-@dataclass(frozen=True)
-class Timing:
-    """The layout with its calendar settled, the labels `time` and `horizon`, and a period's length."""
+def read_timing(
+    layout: Layout, cells: pd.DataFrame, step: float | None, unasked: bool
+) -> tuple[Layout, dict[str, Labels], float | None]:
+    """The layout with its calendar settled, the labels `time` and `horizon`, and a period's length.
 
-    layout: Layout
-    labels: dict[str, Labels]
-    step: float | None
-
-
-def read_timing(layout: Layout, cells: pd.DataFrame, step: float | None, unasked: bool) -> Timing:
-    """`step` is found if it is not known. `unasked` says that the column of time is a guess."""
+    That is found, unless `step` gives it. `unasked` says that the column of time is a guess.
+    """
     calendar, found, days = Calendar(layout.dates, layout.period, layout.year_start), {}, None
     if layout.time:
         found["time"], calendar = read_time(cells[listed(layout.time)], calendar, unasked)
@@ -44,7 +41,7 @@ def read_timing(layout: Layout, cells: pd.DataFrame, step: float | None, unasked
     elif layout.origin and not is_shifted(layout):
         origin, calendar = read_time(cells[[layout.origin]], calendar, unasked)
         found["horizon"] = horizon_between(origin, found["time"], step)
-    return Timing(replace(layout, **asdict(calendar)), found, step)
+    return replace(layout, **asdict(calendar)), found, step
 
 
 def read_time(columns: pd.DataFrame, calendar: Calendar, unasked: bool = False) -> tuple[Labels, Calendar]:

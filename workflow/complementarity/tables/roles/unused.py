@@ -1,7 +1,6 @@
-"""Questions about what a reading would otherwise pass over: unused columns, and outcomes not yet known."""
+"""Questions about columns that would otherwise be passed over in silence."""
 
 import re
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,13 +8,12 @@ import pandas as pd
 
 from complementarity.errors import Question
 from complementarity.forecasts import Forecasts
-from complementarity.periods import period_name
 from complementarity.tables.cells import central, mostly, sample, spaced
-from complementarity.tables.layout import Layout, key, obvious, quoted
-from complementarity.tables.numbers import sampled_numbers
+from complementarity.tables.layout import Layout
+from complementarity.tables.names import key, obvious, quoted
+from complementarity.tables.values.numbers import sampled_numbers
 
 LEVEL_WORDS = r".*(quantil|percentil).*|(.*_)?(level|tau|q)"
-BY_CHANCE = 1e-3  # a run of zeros that is less likely than this is asked about
 
 
 def check_unused(table: Forecasts, asked: Layout, layout: Layout, unused: pd.DataFrame) -> None:
@@ -71,32 +69,3 @@ def _may_be_forecast(values: pd.Series, truth: pd.Series) -> bool:
     if truth.nunique() < 2:
         return True
     return bool(truth.min() <= values.median() <= truth.max() or values.rank().corr(truth.rank()) > 0.2)
-
-
-def without_placeholders(table: Forecasts, layout: Layout) -> Forecasts:
-    """Planning systems often export 0 as the outcome of periods that have not happened yet."""
-    time, known = table.labels.get("time"), ~np.isnan(table.truth)
-    if time is None or layout.last_zeros == "zero":
-        return table
-    last = time.codes[known & (table.truth != 0)].max(initial=-1)
-    late, earlier = known & (time.codes > last), known & (time.codes <= last)
-    if layout.last_zeros == "missing":
-        return replace(table, truth=np.where(late, np.nan, table.truth))
-    if earlier.sum() < 10 or not (np.abs(central(table.human)[late]) > 0).any():
-        return table
-    zeros = pd.Series(table.truth[earlier] == 0)
-    periods = np.unique(time.codes[late])
-    by_row, by_period = (
-        zeros.mean() ** late.sum(),
-        zeros.groupby(time.codes[earlier]).all().mean() ** len(periods),
-    )
-    if max(by_row, by_period) < BY_CHANCE:
-        raise Question(
-            f"From {period_name(time.names[periods[0]])} on, every outcome in {layout.truth!r} is "
-            f"0, as in row {table.row_numbers[late][0]}.",
-            {
-                "They are not known yet": {"last_zeros": "missing"},
-                "They really are 0": {"last_zeros": "zero"},
-            },
-        )
-    return table

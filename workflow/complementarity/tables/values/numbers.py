@@ -15,6 +15,7 @@ from complementarity.tables.cells import (
     NO,
     TEXT,
     YES,
+    as_gap,
     as_text,
     is_gap,
     spaced,
@@ -138,16 +139,15 @@ def _read_spellings(column: pd.Series, decimal: str | None) -> Numbers:
     text = text[~is_gap(text)].drop(grades.index)
     words, text = text[text.isin(YES + NO)], text[~text.isin(YES + NO)]
     text = text.str.replace(r"""^'|^="(.*)"$""", r"\1", regex=True).str.replace("[−–]", "-", regex=True)
-    text = text.str.replace(
-        r"^\( ?(.*?) ?\)$|^(.*\d) ?-$|^- (.*)$", r"-\1\2\3", regex=True
-    )  # accountants' signs
+    # Accountants' signs
+    text = text.str.replace(r"^\( ?(.*?) ?\)$|^(.*\d) ?-$|^- (.*)$", r"-\1\2\3", regex=True)
     percent = text.str.endswith("%")
     text = text.str.replace(" ?%$", "e-2", regex=True)
 
     fits = _fits(text)
     if (wrong := ~fits["point"] & ~fits["comma"]).any():
-        choices = {"It stands for an empty cell": {"missing": column[wrong.idxmax()]}}
-        stop_at(wrong, column, "is not a number. Write it as one, or empty the cell.", choices)
+        problem = "is not a number. Write it as one, or empty the cell."
+        stop_at(wrong, column, problem, as_gap(column[wrong.idxmax()]))
     mark = decimal or _mark_shown(fits)
     if mark:
         stop_at(~fits[mark], column, f"does not fit a column with a decimal {mark}. Use one mark throughout.")

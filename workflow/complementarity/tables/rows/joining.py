@@ -13,15 +13,17 @@ from complementarity.errors import InputError, Question
 from complementarity.forecasts import Labels
 from complementarity.ledger import Ledger
 from complementarity.periods import Calendar, period_name
-from complementarity.tables import clutter, quantiles, timing
 from complementarity.tables.cells import as_text, groups, is_gap, labels, matchable, mostly, sample
-from complementarity.tables.files import Source
-from complementarity.tables.layout import Layout, all_in, key, listed, obvious, only, quoted, require
-from complementarity.tables.numbers import unambiguous
+from complementarity.tables.formats.files import Source
+from complementarity.tables.formats.sheet import naming_files
+from complementarity.tables.formats.sources import read_sheet, title_of
+from complementarity.tables.layout import Layout, require
+from complementarity.tables.names import all_in, key, listed, named_like, obvious, only, quoted
+from complementarity.tables.roles.time_columns import with_time
+from complementarity.tables.rows import clutter, quantiles
 from complementarity.tables.schema import Schema
-from complementarity.tables.sheet import naming_files
-from complementarity.tables.sources import read_sheet, title_of
-from complementarity.tables.time_columns import with_time
+from complementarity.tables.values import timing
+from complementarity.tables.values.numbers import unambiguous
 
 APART = " (outcomes)"  # tells the joined column from a column of forecasts with its name
 VALUE = "value|observation|oracle_value|count"  # what else such a table calls its outcomes
@@ -74,7 +76,7 @@ def _outcome_column(theirs: pd.DataFrame, cells: pd.DataFrame, named: str | None
     if named is None and not obvious("truth", columns):
         own = {key(name) for name in cells.columns}
         unshared = [name for name in columns if key(name) not in own and not obvious("time", [name])]
-        found = [name for name in columns if re.fullmatch(VALUE, key(name))] or unshared
+        found = named_like(VALUE, columns) or unshared
         named = found[0] if len(found) == 1 else None
     return only(require("truth", Layout(named), columns))
 
@@ -98,18 +100,16 @@ def _keys(
         if timed.horizon and layout.origin is None and obvious("origin", listed(timed.time)):
             timed = replace(timed, origin=listed(timed.time)[0])  # so the outcome lies a horizon later
         if timed.time:
-            own = timing.read_timing(timed, cells, step, unasked=False).labels["time"]
-            keys[" and ".join(listed(timed.time))] = (
-                own,
-                timing.read_time(theirs[listed(dated.time)], calendar)[0],
-            )
-    for name, other in shared.items():
-        pair = cells[[name]], theirs[[other]]
+            own = timing.read_timing(timed, cells, step, unasked=False)[1]["time"]
+            other = timing.read_time(theirs[listed(dated.time)], calendar)[0]
+            keys[" and ".join(listed(timed.time))] = own, other
+    for name, alike in shared.items():
+        pair = cells[[name]], theirs[[alike]]
         if any(mostly(sample(each.iloc[:, 0]).head(30).map(is_date)) for each in pair):
-            own, other_dates = (timing.read_time(each, calendar)[0] for each in pair)
-            keys[name] = own, other_dates
+            own, other = (timing.read_time(each, calendar)[0] for each in pair)
+            keys[name] = own, other
         else:
-            keys[name] = labels(cells[name]), labels(theirs[other])
+            keys[name] = labels(cells[name]), labels(theirs[alike])
     if not keys:
         raise InputError(
             f"its columns {quoted(theirs.columns)} share no name with the forecasts', "

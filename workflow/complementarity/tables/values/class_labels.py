@@ -8,61 +8,43 @@ import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Floats
-from complementarity.classes import ROUNDING
+from complementarity.class_arrays import ROUNDING
 from complementarity.errors import InputError, Question, option
 from complementarity.tables.cells import (
     EMPTY,
     NO,
     NUMBER_LIKE,
     SAMPLE,
+    TEXT,
     UNRESOLVED,
     YES,
+    as_gap,
     as_text,
     fits,
     is_gap,
+    labels,
+    matchable,
     mostly,
     sample,
     spaced,
     spellings,
     stop_at,
 )
-from complementarity.tables.layout import CALL, FORECAST, Layout, find, key, listed, only, quoted
+from complementarity.tables.layout import Layout
 from complementarity.tables.limits import MAX_CELLS, MAX_CLASSES, at_most
-from complementarity.tables.numbers import sampled_numbers
+from complementarity.tables.names import CALL, FORECAST, find, key, listed, named_like, only, quoted
+from complementarity.tables.values.numbers import sampled_numbers
 
-POSITIVE = [*YES, "1", "+", "✓", "✔", "won", "win", "pass", "passed", "success", "positive", "pos", "present"]
-NEGATIVE = [
-    *NO,
-    "0",
-    "-",
-    "−",
-    "✗",
-    "✘",
-    "lost",
-    "loss",
-    "lose",
-    "fail",
-    "failed",
-    "failure",
-    "negative",
-    "neg",
-    "absent",
-]
+POSITIVE = [*YES, *"1 + ✓ ✔ won win pass passed success positive pos present abnormal malignant".split()]  # noqa: SIM905
+NEGATIVE = [*NO, *"0 - − ✗ ✘ lost loss lose fail failed failure negative neg absent normal benign".split()]  # noqa: SIM905
 
 
 def label_counts(column: pd.Series) -> pd.Series:
     """The rows of each label, commonest first, under its commonest spelling."""
-    codes, text = _spelt(column)
-    counts = pd.DataFrame({"label": text.array, "rows": np.bincount(codes)})
-    counts = counts.sort_values(["rows", "label"], ascending=[False, True])
-    folded = counts["label"].str.lower()
-    counts = counts[~is_gap(folded, EMPTY)].groupby(folded).agg({"label": "first", "rows": "sum"})
-    return counts.set_index("label")["rows"].sort_values(ascending=False, kind="stable")
-
-
-def _spelt(column: pd.Series) -> tuple[np.ndarray, pd.Series]:
-    codes, text = spellings(column)
-    return codes, text.str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
+    found = labels(column, any_case=True)
+    names = as_text(found.names.to_series()).str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
+    counts = pd.Series(np.bincount(found.codes + 1)[1:], names.array)
+    return counts[~is_gap(names, EMPTY)].sort_values(ascending=False, kind="stable")
 
 
 def holds_words(column: pd.Series) -> bool:
@@ -129,23 +111,18 @@ def settled_classes(
             return yes_last(names, layout.positive, str(truth.name))
         raise Question(
             f"The outcome {gap!r} in {truth.name!r} usually stands for a gap, but here it is also forecast.",
-            {"It is a class": {"classes": names}, "It stands for an empty cell": {"missing": gap}},
+            {"It is a class": {"classes": names}, **as_gap(gap)},
         )
     forecast = [name for columns in spread for name in columns]
-    forecast += [
-        name for call in calls if _holds_labels(call, counts.index) for name in label_counts(call).index
-    ]
-    used = {name.lower() for name in [*forecast, *(counts.index if len(counts) == 2 else ())]}
-    used.add(str(layout.positive).lower() if layout.positive is not None else "")
-    names = [
-        name for name in counts.index if name.lower() in used or not re.fullmatch(UNRESOLVED, name.lower())
-    ]
+    for call in calls:
+        forecast += label_counts(call).index.tolist() if _holds_labels(call, counts.index) else []
+    used = [*forecast, *listed(layout.positive), *(counts.index if len(counts) == 2 else ())]
+    unresolved = set(named_like(UNRESOLVED, [*counts.index, *forecast]))
+    names = [name for name in counts.index if name not in unresolved or name.lower() in map(str.lower, used)]
     if len(names) != 2 or any(len(columns) > 2 for columns in spread):
         # With two outcomes, a third label in a forecast is more likely a slip than a class.
         seen = {name.lower(): name for name in reversed([*names, *forecast])}
-        names = [
-            name for name in seen.values() if name in names or not re.fullmatch(UNRESOLVED, name.lower())
-        ]
+        names = [name for name in seen.values() if name in names or name not in unresolved]
     at_most(MAX_CLASSES, len(names), f"classes (in the column {truth.name!r})")
     at_most(MAX_CELLS, len(names) * len(truth) * (len(calls) + len(spread)), "probabilities")
     if len(names) == 2:
@@ -188,18 +165,15 @@ def _check_spelt_alike(outcomes: pd.Series, calls: Sequence[pd.Series]) -> None:
             )
 
 
-def _sampled_labels(column: pd.Series) -> pd.Series:
-    return sample(column).str.replace(r"\.0+$", "", regex=True)
+def _are_among(column: pd.Series, classes: Sequence[str]) -> pd.Series:
+    """For a sample of the cells."""
+    return matchable(sample(column)).isin(matchable(pd.Series(classes, dtype=TEXT)))
 
 
 def _holds_labels(column: pd.Series, classes: Sequence[str]) -> bool:
-    text = _sampled_labels(column)
-    whole = all(name.isdecimal() for name in classes) and text.str.fullmatch(r"\d+").all()
-    return (
-        bool(whole and len(classes) > 2)
-        or text.empty
-        or mostly(text.isin([name.lower() for name in classes]))
-    )
+    text = matchable(sample(column))
+    are_whole = len(classes) > 2 and all(map(str.isdecimal, classes)) and text.str.isdigit().all()
+    return bool(are_whole or text.empty or mostly(_are_among(column, classes)))
 
 
 def yes_last(pair: Sequence[str], positive: str | None, column: str) -> list[str]:
@@ -218,18 +192,16 @@ def yes_last(pair: Sequence[str], positive: str | None, column: str) -> list[str
 
 def positions(column: pd.Series, classes: Sequence[str]) -> Floats:
     """Each row's position in `classes`, or NaN."""
-    codes, text = _spelt(column)
-    folded = text.str.lower()
-    found = pd.Index([name.lower() for name in classes]).get_indexer(folded.tolist())
-    strange = (found < 0) & ~is_gap(folded)
+    codes, text = spellings(column)
+    found = pd.Index(matchable(pd.Series(classes, dtype=TEXT))).get_indexer(matchable(text))
+    strange = (found < 0) & ~is_gap(text)
     stop_at(strange, text, f"is none of the outcomes {quoted(classes, 12)}. Correct it or empty the cell.")
     return np.where(found < 0, np.nan, found)[codes]
 
 
 def is_call(column: pd.Series, classes: Sequence[str]) -> bool:
     """Beside two labels, whether a forecast is one of them rather than a probability."""
-    text = _sampled_labels(column)
-    known = text.isin([name.lower() for name in classes])
+    known = _are_among(column, classes)
     return bool(known.all() if all(name.isdecimal() for name in classes) else known.any())
 
 
@@ -256,11 +228,8 @@ def confidences(
     for name in forecasts:
         stem = re.escape(re.sub(f"_({CALL}|{FORECAST})$", "", key(name)))
         pattern = f"{stem}_(conf|confidence|certainty)|(conf|confidence)_{stem}"
-        pattern += "|confidence" if re.fullmatch(FORECAST, key(name)) else ""  # of the long form
-        found = [
-            other for other in (columns if given is None else given) if re.fullmatch(pattern, key(other))
-        ]
-        if found:
+        pattern += "|confidence" if re.fullmatch(f"{FORECAST}|predicted.*", key(name)) else ""
+        if found := named_like(pattern, columns if given is None else given):
             pairs[name] = found[0]
     if strays := set(listed(given)) - set(pairs.values()):
         raise InputError(

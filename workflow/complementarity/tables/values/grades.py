@@ -7,19 +7,18 @@ import numpy as np
 import pandas as pd
 
 from complementarity.errors import InputError, Question, option
-from complementarity.tables.cells import stop_at
-from complementarity.tables.classes import holds_words, label_counts
-from complementarity.tables.layout import Layout, listed, quoted
+from complementarity.tables.cells import as_gap, stop_at
+from complementarity.tables.layout import Layout
 from complementarity.tables.limits import MAX_GRADES
-from complementarity.tables.numbers import read_numbers
+from complementarity.tables.names import listed, quoted
+from complementarity.tables.values.class_labels import holds_words, label_counts
+from complementarity.tables.values.numbers import read_numbers
 
 
 def grades(layout: Layout, truth: pd.Series, calls: Sequence[pd.Series]) -> list[str]:
     """Ascending: the outcomes, and any whole grade among or next to them that is only forecast."""
-    if layout.class_names:
-        return (
-            sorted(layout.class_names, key=float) if are_numbers(layout.class_names) else layout.class_names
-        )
+    if names := layout.class_names:
+        return sorted(names, key=float) if are_numbers(names) else names
     if holds_words(truth):
         raise Question(
             f"The grades in {truth.name!r} are words: {quoted(label_counts(truth).index)}.",
@@ -51,6 +50,6 @@ def grade_positions(values: pd.Series, classes: Sequence[str], is_outcome: bool)
     scale = np.array(classes, float)
     fitting = values.isin(scale) if is_outcome else values.between(scale[0] - 1, scale[-1] + 1)
     if (wrong := values.notna() & ~fitting).any():
-        choices = {"It stands for an empty cell": {"missing": f"{values[wrong].iloc[0]:.15g}"}}
-        stop_at(wrong, values, f"is none of the grades {quoted(classes, 12)}. Correct it.", choices)
+        problem = f"is none of the grades {quoted(classes, 12)}. Correct it."
+        stop_at(wrong, values, problem, as_gap(values[wrong].iloc[0]))
     return pd.Series(np.interp(values, scale, range(len(scale))), values.index, name=values.name)

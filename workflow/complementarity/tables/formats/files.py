@@ -7,7 +7,7 @@ import json
 import struct
 import sys
 import zlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -19,11 +19,11 @@ import pyarrow as pa
 from python_calamine import CalamineError
 
 from complementarity.errors import InputError
-from complementarity.tables.delimited import as_utf8, read_delimited
+from complementarity.tables.formats.delimited import as_utf8, read_delimited
+from complementarity.tables.formats.sheet import Sheet, with_header
+from complementarity.tables.formats.workbooks import read_workbook
 from complementarity.tables.layout import Layout
 from complementarity.tables.limits import MAX_BYTES, MAX_ROWS, at_most, check_size
-from complementarity.tables.sheet import Sheet, with_header
-from complementarity.tables.workbooks import read_workbook
 
 
 class ArrowTable(Protocol):
@@ -51,10 +51,10 @@ _DAMAGE = (
     pa.ArrowException,
     CalamineError,
     BadZipFile,
+    gzip.BadGzipFile,
     csv.Error,
     struct.error,
     zlib.error,
-    gzip.BadGzipFile,
 )
 
 
@@ -92,7 +92,7 @@ def read_file(path: Path, layout: Layout) -> Sheet:
     kind = format_of(path)
     try:
         content = _content(path, has_lines=kind in ("text", "jsonl"))
-        sheet = _READERS[kind](content, layout) if content.strip() else None
+        sheet = _sheet(kind, content, layout) if content.strip() else None
     except InputError:
         raise
     except (*_DAMAGE, EOFError, ValueError, KeyError) as error:
@@ -150,31 +150,34 @@ def _numbered(frame: pd.DataFrame, first_row: int) -> pd.DataFrame:
     return with_header(frame, list(frame.columns)).set_axis(pd.RangeIndex(first_row, first_row + len(frame)))
 
 
-def _read_parquet(content: bytes, layout: Layout) -> Sheet:
-    import pyarrow.parquet  # slow to load, and seldom needed
+def _sheet(kind: str, content: bytes, layout: Layout) -> Sheet | None:
+    if kind == "text":
+        return read_delimited(content, layout)
+    if kind in ("xlsx", "workbook"):
+        return read_workbook(content, layout)
+    if kind == "parquet":
+        import pyarrow.parquet  # slow to load, and seldom needed
 
-    file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
-    check_size(file.metadata.num_rows, file.metadata.num_columns)
-    return Sheet(_numbered(_from_arrow(file.read()), first_row=1))
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
+        check_size(file.metadata.num_rows, file.metadata.num_columns)
+        frame = _from_arrow(file.read())
+    elif kind == "arrow":
+        frame = _from_arrow(pa.ipc.open_file(content).read_all())
+    elif kind == "stata":
+        frame = pd.read_stata(io.BytesIO(content))
+    else:
+        text = as_utf8(content)[0]
+        frame = _from_records(_json_lines(text) if kind == "jsonl" else iter(records_in(json.loads(text))))
+    return Sheet(_numbered(frame, first_row=1))
 
 
-def _read_arrow(content: bytes, layout: Layout) -> Sheet:
-    return Sheet(_numbered(_from_arrow(pa.ipc.open_file(content).read_all()), first_row=1))
-
-
-def _read_json_lines(content: bytes, layout: Layout) -> Sheet:
-    def record(number: int, line: bytes) -> object:
+def _json_lines(text: bytes) -> Iterator[Any]:
+    for number, line in enumerate(text.splitlines(), start=1):
         try:
-            return json.loads(line)
+            if line.strip():
+                yield json.loads(line)
         except ValueError:
             raise ValueError(f"line {number} is not one whole JSON object") from None
-
-    lines = enumerate(as_utf8(content)[0].splitlines(), start=1)
-    return _from_records(record(number, line) for number, line in lines if line.strip())
-
-
-def _read_json(content: bytes, layout: Layout) -> Sheet:
-    return _from_records(iter(records_in(json.loads(as_utf8(content)[0]))))
 
 
 def records_in(document: Any) -> list[Any]:
@@ -186,7 +189,7 @@ def records_in(document: Any) -> list[Any]:
     return lists[0]
 
 
-def _from_records(records: Iterator[Any]) -> Sheet:
+def _from_records(records: Iterator[Any]) -> pd.DataFrame:
     parts: list[pd.DataFrame] = []
     while part := list(islice(records, 100_000)):
         if not all(isinstance(record, dict) for record in part):
@@ -194,26 +197,10 @@ def _from_records(records: Iterator[Any]) -> Sheet:
         check_size(sum(map(len, parts)) + len(part), len(set().union(*part, *parts)))
         cells = pd.DataFrame(part, dtype=object)
         parts.append(pd.DataFrame({name: _typed(each) for name, each in cells.items()}))
-    return Sheet(_numbered(pd.concat(parts), first_row=1))
+    return pd.concat(parts)
 
 
 def _typed(column: pd.Series) -> pd.Series:
     """Whole numbers beside gaps stay objects, since floats would round long ids."""
     is_whole = pd.api.types.infer_dtype(column) == "integer" and column.hasnans
     return column if is_whole else column.infer_objects()
-
-
-def _read_stata(content: bytes, layout: Layout) -> Sheet:
-    return Sheet(_numbered(pd.read_stata(io.BytesIO(content)), first_row=1))
-
-
-_READERS: dict[str, Callable[[bytes, Layout], Sheet | None]] = {
-    "text": read_delimited,
-    "xlsx": read_workbook,
-    "workbook": read_workbook,
-    "jsonl": _read_json_lines,
-    "json": _read_json,
-    "arrow": _read_arrow,
-    "parquet": _read_parquet,
-    "stata": _read_stata,
-}

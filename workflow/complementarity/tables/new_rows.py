@@ -8,25 +8,16 @@ import pandas as pd
 
 from complementarity.errors import InputError
 from complementarity.forecasts import Labels
-from complementarity.tables import checks
-from complementarity.tables.cells import as_text, crossed, labels, matchable
-from complementarity.tables.classes import confidences
-from complementarity.tables.files import Source
-from complementarity.tables.layout import (
-    COLUMN_ROLES,
-    Layout,
-    Names,
-    all_in,
-    find,
-    listed,
-    matching,
-    obvious,
-    only,
-)
+from complementarity.tables.cells import as_text, joint_labels, matchable
+from complementarity.tables.formats.files import Source
+from complementarity.tables.formats.sheet import Sheet, naming_files
+from complementarity.tables.formats.sources import FORECASTER, read_sheet
+from complementarity.tables.layout import COLUMN_ROLES, Layout
+from complementarity.tables.names import Names, all_in, find, listed, matching, obvious, only
 from complementarity.tables.reading import Reading, read_rows
 from complementarity.tables.schema import Schema, check_not_fractions
-from complementarity.tables.sheet import Sheet, naming_files
-from complementarity.tables.sources import FORECASTER, read_sheet
+from complementarity.tables.values.class_labels import confidences
+from complementarity.tables.values.scales import check_new_codes, sides
 
 NO_PEOPLE = "(no people)"  # an empty column that stands in for theirs
 WEEK = 7  # days
@@ -71,21 +62,16 @@ def read_new_rows(
         if check_scale and not table.classes:
             _check_scales(reading, schema, list(found), changes.get("percent") is None)
     found = {name: np.full(table.human.shape, np.nan) for name in ais if name not in found} | found
+    known = schema.labels
     spelt = {
-        role: _as_spelt(each, schema.labels[role])
-        for role, each in table.labels.items()
-        if role in schema.labels
+        role: _as_spelt(each, known[role]) if role in known else each for role, each in table.labels.items()
     }
-    table = replace(
-        table,
-        ai={name: found[name] for name in dict.fromkeys([*ais, *found])},
-        labels={**table.labels, **spelt},
-    )
+    table = replace(table, ai={name: found[name] for name in dict.fromkeys([*ais, *found])}, labels=spelt)
     return replace(reading, arranged=replace(reading.arranged, forecasts=table))
 
 
 def _check_scales(reading: Reading, schema: Schema, ais: Sequence[str], inherits_percent: bool) -> None:
-    people, columns = checks.sides(reading.arranged)
+    people, columns = sides(reading.layout, reading.forecasts)
     ranges = [schema.human] * len(people) + [schema.ai.get(name) for name in ais]
     for values, audited in zip(people + columns, ranges, strict=True):
         signs = values.name in reading.percent_signs
@@ -94,7 +80,7 @@ def _check_scales(reading: Reading, schema: Schema, ais: Sequence[str], inherits
         if audited and (not schema.yes_no or values.name in listed(reading.layout.scores)):
             audited.check(values, signs)
             if reading.layout.may_have_codes:
-                checks.check_new_codes(values, audited.low, audited.high)
+                check_new_codes(values, audited.low, audited.high)
 
 
 def _as_spelt(found: Labels, audited: Sequence[str]) -> Labels:
@@ -143,7 +129,7 @@ def _as_audited(
             raise InputError(
                 "In the audit, each file held one forecaster. Give the people's and the AIs' files."
             )
-        who = crossed([labels(sheet.cells[name]) for name in find(layout.forecaster, columns, "forecaster")])
+        who = joint_labels(sheet.cells[find(layout.forecaster, columns, "forecaster")])
         names = [name for name in ais if name == ais[0] or all_in(name, who.names.tolist())]
     else:
         names = [name for name in ais if name == ais[0] or is_there(name)]
@@ -171,12 +157,8 @@ def _with_labels(
     if one_ai and layout.has_ai_by_row:  # every new row may be that AI's
         optional.append("forecaster")
     unwanted = ["topic", "text", "assisted"] + ([] if outcomes else ["truth", "cluster", "weight", "by"])
-    if not (
-        outcomes
-        or layout.forecaster
-        or layout.people == "mean"
-        or (isinstance(layout.quantile, str) and layout.quantile)
-    ):
+    has_levels = isinstance(layout.quantile, str) and layout.quantile
+    if not (outcomes or layout.forecaster or layout.people == "mean" or has_levels):
         unwanted += ["item"] if layout.origin else ["item", "time"]
     absent = [role for role in optional if not all_in(settled[role], columns)]
     settled |= {role: "" for role in absent + unwanted if role not in given}

@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Floats
-from complementarity.dates import YEARS, is_date, unit_of
+from complementarity.dates import is_date, unit_of
 from complementarity.errors import InputError, Question
 from complementarity.periods import read_periods
-from complementarity.tables.cells import SAMPLE, fits, mostly, sample, spaced
-from complementarity.tables.layout import OBVIOUS, Layout, find, key, listed, obvious, only, quoted
+from complementarity.tables.cells import SAMPLE, fits, groups, matchable, mostly, sample, spaced, spellings
+from complementarity.tables.layout import Layout
+from complementarity.tables.names import OBVIOUS, find, key, likely, listed, named_like, obvious, only, quoted
 
 ROWS = 20 * SAMPLE  # that show how two columns of dates go together
 VAGUE = "when|target|index|first_column|resolved"  # names of the time only if they hold dates
@@ -49,7 +50,11 @@ def with_time(layout: Layout, cells: pd.DataFrame, free: Sequence[str], truth: F
     time = time or origin
     if layout.horizon is None:
         horizon = [] if origin and origin != time else obvious("horizon", free)[:1]
-        horizon = horizon or [name for name in free if key(name) == "target" and _counts_ahead(cells[name])]
+        horizon = horizon or [name for name in named_like("target", free) if _counts_ahead(cells[name])]
+        if time and not (horizon or origin):
+            horizon = [name for name in likely("horizon", free) if _is_lead(cells[name], cells[time], truth)][
+                :1
+            ]
     return replace(layout, time=time, origin=only(origin), horizon=only(horizon))
 
 
@@ -64,6 +69,15 @@ def is_named_as_time(layout: Layout) -> bool:
 def _counts_ahead(column: pd.Series) -> bool:
     text = sample(column)
     return bool(text.str.match(AHEAD).all() and text.str.replace(AHEAD, "", regex=True).nunique() == 1)
+
+
+def _is_lead(column: pd.Series, time: pd.DataFrame, truth: Floats) -> bool:
+    """Whole numbers that tell the forecasts of one outcome apart. A supplier's `lead_time` does not."""
+    if not (text := matchable(sample(column))).str.fullmatch(r"\D*\d+\D*").all() or text.nunique() < 2:
+        return False
+    outcome = groups(pd.factorize(truth)[0], *(spellings(each)[0] for _, each in time.items()))
+    kinds = pd.Series(spellings(column)[0]).groupby(outcome).nunique()
+    return bool(text.nunique() <= len(text) / 4 and mostly(kinds > 1) and len(np.unique(truth)) > 2)
 
 
 def _by_order(
@@ -146,7 +160,7 @@ def _holds_time(column: pd.Series) -> bool:
         return periods.dtype.kind == "M"
     if name in ("t", "time"):  # may well be a duration
         return len(set(np.diff(np.unique(pd.to_numeric(column, errors="coerce").dropna())))) == 1
-    return bool((periods % 1 == 0).all() and (name != "year" or periods.isin(YEARS).all()))
+    return bool((periods % 1 == 0).all() and (name != "year" or periods.min() >= 1000))
 
 
 def _target(timed: Sequence[str], cells: pd.DataFrame) -> list[str]:
@@ -158,11 +172,8 @@ def _target(timed: Sequence[str], cells: pd.DataFrame) -> list[str]:
     by_unit = {unit_of(name): name for name in reversed(timed)}
     for units in (["month", "day"], ["week"], ["month"], ["quarter"], [None]):
         parts = [by_unit[unit] for unit in units if unit in by_unit]
-        if (
-            "year" in by_unit
-            and len(parts) == len(units)
-            and texts[parts[-1]].str.contains(r"\d{3}").sum() == 0
-        ):
+        is_whole = "year" in by_unit and len(parts) == len(units)
+        if is_whole and not texts[parts[-1]].str.contains(r"\d{3}").any():
             return [by_unit["year"], *parts]
     varied = [name for name in timed if len(texts[name]) > 1]
     return [_likeliest(varied, texts)] if varied else []

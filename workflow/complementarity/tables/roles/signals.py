@@ -1,45 +1,41 @@
 """The columns of outcomes and forecasts, and with them the table's form."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import permutations
+from itertools import chain, permutations
 from typing import NoReturn
 
-import numpy as np
 import pandas as pd
 
 from complementarity.dates import is_date
-from complementarity.errors import InputError, Question, option
-from complementarity.tables.cells import NO, NUMBER_LIKE, YES, as_text, fits, mostly, sample
-from complementarity.tables.classes import holds_words
-from complementarity.tables.derived import without_derived
-from complementarity.tables.layout import (
-    Layout,
-    Names,
+from complementarity.errors import InputError, option
+from complementarity.tables.cells import NO, NUMBER_LIKE, YES, fits, mostly, sample
+from complementarity.tables.layout import Layout, asking_for, choose, require
+from complementarity.tables.names import (
+    JOBS,
     all_in,
-    choose,
     find,
     key,
+    likely,
     listed,
     matching,
+    named_like,
     obvious,
     only,
     quoted,
-    require,
 )
+from complementarity.tables.roles.derived import without_derived
+from complementarity.tables.values.class_labels import holds_words
 
 Spread = Mapping[str, Mapping[str, str]]  # forecasts in several columns: by stem, then by class or level
 
 
 def with_truth(layout: Layout, columns: Sequence[str]) -> Layout:
-    found = choose("truth", layout, columns)
-    if len(found) != 1:
-        across = found or [
-            name for name in columns if is_date(name) or obvious("truth", key(name).split("_"))
-        ]
-        if len(across) > 1:
-            _stop_at_periods_across(across)
+    across = find(layout.truth, columns, "truth")
+    if not (across or obvious("truth", columns)):
+        across = [name for name in columns if is_date(name) or obvious("truth", key(name).split("_"))]
+    if len(across) > 1:
+        _stop_at_periods_across(across)
     return replace(layout, truth=only(require("truth", layout, columns)))
 
 
@@ -71,50 +67,56 @@ def with_forecasts(
     stems = {column: stem for stem, columns in spread.items() for column in columns.values()}
     columns = list(dict.fromkeys(stems.get(name, name) for name in cells.columns))
 
-    def by_stem(names: Names) -> list[str] | None:
-        found = [
-            [stems.get(match) for match in matching(name, list(cells.columns))] for name in listed(names)
-        ]
-        kept = [
-            filter(None, each) if any(each) else [name]
-            for name, each in zip(listed(names), found, strict=True)
-        ]
-        return None if names is None else list(dict.fromkeys(name for each in kept for name in each))
+    def by_stem(name: str) -> list[str]:
+        return [stems[match] for match in matching(name, list(cells.columns)) if match in stems] or [name]
 
     def holds_forecasts(name: str) -> bool:
-        if name in spread:
+        """`planner` may hold a person's name, `doctor` a number for each, and `ai_comment` prose."""
+        if name in spread or (text := sample(cells[name])).empty:
             return True
-        text = sample(cells[name])
-        known = fits(text, NUMBER_LIKE) | text.isin([*YES, *NO, *map(str.lower, classes)])
-        return text.empty or mostly(known)
+        is_label = text.isin([*YES, *NO, "0", "1", *map(str.lower, classes)])
+        if named_like(JOBS, [name]) and text.str.isdigit().all():
+            return bool(is_label.all())
+        return mostly(is_label | fits(text, NUMBER_LIKE))
 
-    assisted = only(find(by_stem(layout.assisted), columns, "assisted"))
-    layout = replace(layout, human=by_stem(layout.human), ai=by_stem(layout.ai), assisted=assisted)
-    layout = replace(layout, issued=[name for name in listed(layout.issued) if name in columns])
-    forecast = by_stem(layout.forecast)
-    layout = replace(layout, forecast=None if forecast is None else only(forecast))
-    side_by_side = obvious("human", columns) or (layout.human and all_in(layout.human, columns))
+    for role in ("human", "ai", "forecast", "assisted"):
+        if names := listed(getattr(layout, role)):
+            layout = layout.changed({role: list(dict.fromkeys(chain(*map(by_stem, names))))})
+    assisted = only(find(layout.assisted, columns, "assisted"))
+    layout = replace(
+        layout, assisted=assisted, issued=[each for each in listed(layout.issued) if each in columns]
+    )
+    people = list(filter(holds_forecasts, likely("human", columns)))
+    side_by_side = people or obvious("human", columns) or (layout.human and all_in(layout.human, columns))
     if (layout.forecast or not side_by_side) and (forecast := choose("forecast", layout, columns)):
         if forecaster := choose("forecaster", layout, columns):
             return replace(layout, forecast=only(forecast), forecaster=forecaster)
         if layout.forecast:
-            raise Question(
-                f"{option('forecast')} needs the column that says who made each forecast:",
-                {name: {"forecaster": name} for name in columns if name not in layout.named()},
-                f"{option('forecaster', ...)}.",
+            raise asking_for(
+                "forecaster",
+                f"{option('forecast')} needs the column that says who made each forecast",
+                layout,
+                columns,
             )
-    layout = replace(layout, human=require("human", layout, columns), forecast="")
+    if layout.human is None and not (people or obvious("human", columns)):
+        raise asking_for("human", "Name the column with the people's forecasts", layout, columns)
+    human = (layout.human is None and choose("human", layout, people)) or require("human", layout, columns)
+    layout = replace(layout, human=human, forecast="")
     if layout.ai is None or "*" in "".join(listed(layout.ai)):
-        # `model` may hold an AI's name and `ai_comment` its prose, and `model_miss` gives the outcome away.
         named = choose("ai", layout, columns)
-        ai = [name for name in named if holds_forecasts(name)]
+        free = [name for name in columns if name not in [*layout.named(), "combined"]]
+        ai = list(filter(holds_forecasts, named))
         if not ai and obvious("forecaster", columns):
-            ai = obvious("forecast", [name for name in columns if name not in layout.named()])
-        if not ai and layout.ai is None:  # as statsforecast names a model's columns after it
-            ai = [name for name in by_level if name not in [*layout.named(), "combined"]]
+            ai = obvious("forecast", free)
+        if not ai and layout.ai is None:  # as prob_cat and prob_dog, or statsforecast's Naive-lo-80
+            ai = [
+                name
+                for name in free
+                if name in by_level or (name in by_class and obvious("forecast", [name]))
+            ]
         if layout.truth and not holds_words(cells[layout.truth]):
             ai = without_derived(ai, layout, cells)
-        layout = replace(layout, ai=ai or [name for name in named if layout.ai])
+        layout = replace(layout, ai=ai or (named if layout.ai else []))
     layout = replace(layout, ai=find(layout.ai, columns, "ai"))
     _check_roles(layout, columns)
     return layout
@@ -140,17 +142,3 @@ def _check_roles(layout: Layout, columns: Sequence[str]) -> None:
             sibling = siblings.get(frozenset(words[one] ^ words[other]))
             if sibling and sibling not in layout.named() and words[one] - words[other]:
                 _stop_at_periods_across([str(layout.truth), sibling])
-
-
-def forecast_columns(layout: Layout) -> list[str]:
-    """Of a settled layout."""
-    sides = [layout.forecast] if layout.forecast else [*listed(layout.human), *listed(layout.ai)]
-    return [*sides, *listed(layout.assisted), *listed(layout.issued)]
-
-
-def is_unresolved(cells: pd.DataFrame, truth: str) -> np.ndarray:
-    """Exports often hold a provisional outcome beside `resolved: false`."""
-    marks = [name for name in cells.columns if re.fullmatch("(is_)?resolved", key(name)) and name != truth]
-    if not marks:
-        return np.zeros(len(cells), bool)
-    return as_text(cells[marks[0]]).str.lower().isin([*NO, "0"]).to_numpy(bool)

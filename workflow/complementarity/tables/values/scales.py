@@ -13,51 +13,43 @@ import pandas as pd
 
 from complementarity.arrays import Floats, Integers
 from complementarity.errors import Question, option
-from complementarity.tables.cells import central, spaced, stop_at
-from complementarity.tables.columns import forecast_columns
-from complementarity.tables.forms import Arranged
-from complementarity.tables.layout import Layout, find, listed, quoted
+from complementarity.forecasts import Forecasts
+from complementarity.periods import period_name
+from complementarity.tables.cells import as_gap, central, spaced, stop_at
+from complementarity.tables.layout import Layout
+from complementarity.tables.names import find, listed, quoted
 
+BY_CHANCE = 1e-3  # a run of zeros that is less likely than this is asked about
 FEW_CLASSES = 20  # whole numbers up to this could always be classes
 
 
-def sides(arranged: Arranged) -> tuple[list[pd.Series], list[pd.Series]]:
+def _column(table: Forecasts, values: Floats, name: str | None) -> pd.Series:
+    return pd.Series(central(values), table.row_numbers, name=name, copy=False)
+
+
+def sides(layout: Layout, table: Forecasts) -> tuple[list[pd.Series], list[pd.Series]]:
     """The people's columns of forecasts, and the AIs'."""
-    layout, table = arranged.layout, arranged.forecasts
-
-    def column(values: Floats, name: str) -> pd.Series:
-        return pd.Series(central(values), table.row_numbers, name=name, copy=False)
-
-    people = [column(table.human, layout.forecast or listed(layout.human)[0])]
+    people = [_column(table, table.human, layout.forecast or listed(layout.human)[0])]
     if not layout.forecast and len(listed(layout.human)) > 1 and (person := table.labels.get("person")):
         people = [people[0][person.codes == code].rename(name) for code, name in enumerate(person.names)]
-    shared = layout.forecast or (listed(layout.ai)[0] if layout.forecaster else "")
-    return people, [column(values, shared or name) for name, values in table.ai.items()]
+    return people, [_column(table, values, layout.column_of(name)) for name, values in table.ai.items()]
 
 
-def checked(arranged: Arranged, yes_no: bool, current: str, is_audit: bool) -> Layout:
+def checked(layout: Layout, table: Forecasts, yes_no: bool, current: str, is_audit: bool) -> Layout:
     """The layout with its scores settled, once the numbers make sense together."""
-    layout, table = arranged.layout, arranged.forecasts
-    people, ais = sides(arranged)
-    truth = pd.Series(table.truth, table.row_numbers, name=layout.truth)
-    assisted = (
-        []
-        if table.assisted is None
-        else [pd.Series(central(table.assisted), truth.index, name=layout.assisted)]
-    )
-    scores = find(layout.scores, forecast_columns(layout), "scores")
+    people, ais = sides(layout, table)
+    truth, human = _column(table, table.truth, layout.truth), _column(table, table.human, people[0].name)
+    assisted = [] if table.assisted is None else [_column(table, table.assisted, layout.assisted)]
+    scores = find(layout.scores, layout.forecast_columns(), "scores")
     is_quantity = layout.continuous or bool(table.levels)
-    human = pd.Series(central(table.human), truth.index, name=people[0].name)
     if is_audit and not (yes_no or is_quantity):
         _check_outcome_codes(truth, people + ais)
     if layout.may_have_codes:
         items = table.labels["item"].codes if "item" in table.labels else None
-        for values, beside in [
-            (truth, [*ais, human][0]),
-            (human, [*ais, truth][0]),
-            *((ai, human) for ai in ais),
-        ]:
-            _check_missing_codes(values, beside, items)
+        _check_missing_codes(truth, [*ais, human][0], items)
+        _check_missing_codes(human, [*ais, truth][0], items)
+        for ai in ais:
+            _check_missing_codes(ai, human, items)
     if yes_no:
         stop_at(
             truth.notna() & ~truth.isin([0, 1]), truth, "is neither yes nor no, as the audited outcomes were."
@@ -92,9 +84,9 @@ def _are_scores(values: pd.Series, may_be_scores: bool) -> bool:
     percentages = known.between(0, 100).mean() >= 0.95 and (known > 10).mean() >= 0.05
     if may_be_scores and not (slips or percentages):
         return True
-    choices = {"It runs from 0 to 100": {"percent": values.name}}
+    choices: dict[str, Any] = {"It runs from 0 to 100": {"percent": values.name}}
     if few:
-        choices = {"It stands for an empty cell": {"missing": f"{beyond.iloc[0]:.15g}"}}
+        choices = as_gap(beyond.iloc[0])
     if may_be_scores:
         choices["It holds scores on some other scale"] = {"scores": values.name}
     problem = "is not a probability from 0 to 1, as a yes/no outcome needs." + " Correct the cell." * few
@@ -205,10 +197,34 @@ def _is_nines(number: float) -> bool:
 
 
 def _stop_at_code(values: pd.Series, code: float) -> None:
-    choices = {
-        "It stands for an empty cell": {"missing": f"{code:.15g}"},
-        "It is a true value": {"missing": ""},
-    }
+    problem = "lies far from all other values, and looks like a code."
     stop_at(
-        values.to_numpy() == code, values, "lies far from all other values, and looks like a code.", choices
+        values.to_numpy() == code, values, problem, as_gap(code) | {"It is a true value": {"missing": ""}}
     )
+
+
+def without_placeholders(table: Forecasts, layout: Layout) -> Forecasts:
+    """Planning systems often export 0 as the outcome of periods that have not happened yet."""
+    time, known = table.labels.get("time"), ~np.isnan(table.truth)
+    if time is None or layout.last_zeros == "zero":
+        return table
+    last = time.codes[known & (table.truth != 0)].max(initial=-1)
+    late, earlier = known & (time.codes > last), known & (time.codes <= last)
+    if layout.last_zeros == "missing":
+        return replace(table, truth=np.where(late, np.nan, table.truth))
+    if earlier.sum() < 10 or not (np.abs(central(table.human)[late]) > 0).any():
+        return table
+    zeros = pd.Series(table.truth[earlier] == 0)
+    periods = np.unique(time.codes[late])
+    by_row = zeros.mean() ** late.sum()
+    by_period = zeros.groupby(time.codes[earlier]).all().mean() ** len(periods)
+    if max(by_row, by_period) < BY_CHANCE:
+        raise Question(
+            f"From {period_name(time.names[periods[0]])} on, every outcome in {layout.truth!r} is "
+            f"0, as in row {table.row_numbers[late][0]}.",
+            {
+                "They are not known yet": {"last_zeros": "missing"},
+                "They really are 0": {"last_zeros": "zero"},
+            },
+        )
+    return table

@@ -1,28 +1,20 @@
 """Outcomes and forecasts as numbers: a quantity, the chance of a yes, or a probability for each class."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Floats
-from complementarity.classes import from_labels
-from complementarity.tables import classes as labelled
-from complementarity.tables.cells import spellings, stop_at
-from complementarity.tables.columns import Spread, forecast_columns, is_unresolved
-from complementarity.tables.grades import are_numbers, grade_positions, grades
-from complementarity.tables.layout import Layout, find, listed
-from complementarity.tables.numbers import Numbers, read_numbers
-
-
-@dataclass(frozen=True)
-class Values:
-    """The outcome and each forecast on the sheet's rows, and how the columns behind them were written."""
-
-    layout: Layout
-    columns: Mapping[str, Floats]
-    written: Mapping[str, Numbers]
+from complementarity.class_arrays import from_labels
+from complementarity.tables.cells import NO, as_text, matchable, spellings, stop_at
+from complementarity.tables.layout import Layout
+from complementarity.tables.names import find, listed, named_like
+from complementarity.tables.roles.signals import Spread
+from complementarity.tables.values import class_labels
+from complementarity.tables.values.grades import are_numbers, grade_positions, grades
+from complementarity.tables.values.numbers import Numbers, read_numbers
 
 
 def without_codes(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
@@ -34,9 +26,7 @@ def without_codes(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
 
 def _emptied(column: pd.Series, codes: Sequence[str]) -> pd.Series:
     rows, text = spellings(column)
-    is_code = (
-        text.str.lower().str.replace(r"\.0+$", "", regex=True).isin([code.strip().lower() for code in codes])
-    )
+    is_code = matchable(text).isin(matchable(as_text(pd.Series(codes))))
     return column.mask(is_code.to_numpy(bool)[rows])
 
 
@@ -46,14 +36,18 @@ def _number(code: str) -> float:
 
 def read_values(
     layout: Layout, cells: pd.DataFrame, spread: Spread, levels: Spread, separator: str, usual: str | None
-) -> Values:
-    """Forecasts in `spread` have a column for each class, and those in `levels` one for each quantile, which
+) -> tuple[Layout, dict[str, Floats], dict[str, Numbers]]:
+    """The outcome and each forecast on the sheet's rows, and how the columns behind them were written.
+
+    Forecasts in `spread` have a column for each class, and those in `levels` one for each quantile, which
     stay apart here. `usual` is the decimal mark to assume where the numbers show none."""
-    forecasts = [each for name in forecast_columns(layout) for each in levels.get(name, {"": name}).values()]
+    forecasts = [each for name in layout.forecast_columns() for each in levels.get(name, {"": name}).values()]
     names = [*listed(layout.truth), *forecasts]
     spread = {name: spread[name] for name in names if name in spread}
     single = [name for name in names if name not in spread]
-    if layout.truth and (unresolved := is_unresolved(cells, layout.truth)).any():
+    marks = named_like("(is_)?resolved", cells.columns.difference(names))
+    if layout.truth and marks:  # exports often hold a provisional outcome beside `resolved: false`
+        unresolved = as_text(cells[marks[0]]).str.lower().isin([*NO, "0"]).to_numpy(bool)
         cells = cells.assign(**{layout.truth: cells[layout.truth].mask(unresolved)})
     if layout.missing and (layout.classes or layout.positive is not None):
         cells = cells.assign(**{name: _emptied(cells[name], listed(layout.missing)) for name in single})
@@ -65,7 +59,7 @@ def read_values(
     labels = [
         name
         for name in (single if classes and not are_graded else ())
-        if len(classes) > 2 or name == layout.truth or labelled.is_call(cells[name], classes)
+        if len(classes) > 2 or name == layout.truth or class_labels.is_call(cells[name], classes)
     ]
     numeric = [name for name in single if name not in labels] + list(confidence.values())
     numeric += [column for columns in spread.values() for column in columns.values()]
@@ -74,7 +68,7 @@ def read_values(
     for name in single if are_graded else ():
         values[name] = grade_positions(values[name], classes, name == layout.truth)
     for name in labels:
-        values[name] = pd.Series(labelled.positions(cells[name], classes), cells.index, name=name)
+        values[name] = pd.Series(class_labels.positions(cells[name], classes), cells.index, name=name)
         written[name] = Numbers(
             values[name], words={each.lower(): float(n) for n, each in enumerate(classes)}
         )
@@ -82,14 +76,14 @@ def read_values(
     columns = {name: values[name].to_numpy() for name in listed(layout.truth)}
     for name in forecasts:
         if name in spread:
-            columns[name] = labelled.from_columns(values, spread[name], classes)
+            columns[name] = class_labels.from_columns(values, spread[name], classes)
         elif name in confidence or len(classes) > 2:
             columns[name] = _from_label(values[name], values.get(confidence.get(name, "")), len(classes) or 2)
         else:
             columns[name] = values[name].to_numpy()
         if columns[name].shape[1:] == (2,):  # the chance of yes
             columns[name] = columns[name][:, 1]
-    return Values(layout, columns, written)
+    return layout, columns, written
 
 
 def _with_classes(layout: Layout, cells: pd.DataFrame, single: Sequence[str], spread: Spread) -> Layout:
@@ -98,9 +92,9 @@ def _with_classes(layout: Layout, cells: pd.DataFrame, single: Sequence[str], sp
     if layout.ordinal:
         classes = grades(layout, cells.get(layout.truth), calls)
     elif len(classes) == 2:
-        classes = labelled.yes_last(classes, layout.positive, str(layout.truth))
+        classes = class_labels.yes_last(classes, layout.positive, str(layout.truth))
     elif layout.truth and not classes:
-        classes = labelled.settled_classes(layout, cells[layout.truth], calls, list(spread.values()))
+        classes = class_labels.settled_classes(layout, cells[layout.truth], calls, list(spread.values()))
     return replace(layout, classes=classes, positive=classes[1] if len(classes) == 2 else None)
 
 
@@ -121,10 +115,8 @@ def _as_meant(
     values |= {name: values[name] / 100 for name in percent if not written[name].percent_signs}
     for name, each in written.items():
         if len(each.dashes) and layout.dash == "zero":
-            values[name] = values[name].mask(values[name].index.isin(each.dashes), 0.0)
-        elif (
-            len(each.dashes) and not layout.dash and not layout.classes and _may_be_zero(name, values, layout)
-        ):
+            values[name] = values[name].mask(cells.index.isin(each.dashes), 0.0)
+        elif len(each.dashes) and not (layout.dash or layout.classes) and _may_be_zero(name, values, layout):
             choices = {"It is 0": {"dash": "zero"}, "It is empty": {"dash": "missing"}}
             stop_at(cells.index.isin(each.dashes), cells[name], "may be 0 or an empty cell.", choices)
     return replace(layout, percent=percent), values
@@ -160,12 +152,13 @@ def _with_confidences(
     found: dict[str, str] = {}
     for role, names in sides.items():
         given = None if getattr(layout, role) is None else find(getattr(layout, role), columns, role)
-        pairs = labelled.confidences([name for name in names if name in single], given, columns)
+        pairs = class_labels.confidences([name for name in names if name in single], given, columns)
         if given is None:
             pairs = {
                 name: other
                 for name, other in pairs.items()
-                if layout.truth and labelled.takes_confidence(cells[name], cells[other], cells[layout.truth])
+                if layout.truth
+                and class_labels.takes_confidence(cells[name], cells[other], cells[layout.truth])
             }
         layout = layout.changed({role: list(pairs.values())})
         found |= pairs

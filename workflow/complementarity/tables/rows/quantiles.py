@@ -19,14 +19,16 @@ from complementarity.tables.cells import (
     is_gap,
     labels,
     matchable,
+    one_of_each,
     sample,
     spellings,
     stop_at,
 )
-from complementarity.tables.columns import Spread, forecast_columns
-from complementarity.tables.forms import Arranged, arrange
-from complementarity.tables.layout import Layout, find, key, listed, obvious, only, quoted
-from complementarity.tables.numbers import read_numbers
+from complementarity.tables.layout import Layout
+from complementarity.tables.names import find, key, listed, named_like, obvious, only, quoted
+from complementarity.tables.roles.signals import Spread
+from complementarity.tables.rows.forms import Arranged, arrange
+from complementarity.tables.values.numbers import read_numbers
 
 MEDIAN = 0.5
 LEVEL_NAMES = "quantiles?|quantile_level|percentile|output_type_id"
@@ -73,24 +75,17 @@ def _level(kind: str, digits: str) -> str:
 
 
 def from_columns(
-    layout: Layout,
-    cells: pd.DataFrame,
-    columns: Mapping[str, Floats],
-    found: Mapping[str, Labels],
-    ledger: Ledger,
-    spread: Spread,
-    wanted: Sequence[float],
-) -> Arranged:
-    """As `arrange`, where each level has a column. A point stands at the median."""
-    sides = {name: spread.get(name, {str(MEDIAN): name}) for name in forecast_columns(layout)}
+    layout: Layout, columns: Mapping[str, Floats], spread: Spread
+) -> tuple[dict[str, Floats], list[float]]:
+    """Each forecast's columns side by side, and their levels. A point stands at the median."""
+    sides = {name: spread.get(name, {str(MEDIAN): name}) for name in layout.forecast_columns()}
     levels = sorted({level for each in sides.values() for level in each}, key=float)
-    gaps = np.full(len(cells), np.nan)
+    gaps = np.full_like(next(iter(columns.values())), np.nan)
     wide = {
         name: np.column_stack([columns[each[level]] if level in each else gaps for level in levels])
         for name, each in sides.items()
     }
-    arranged = arrange(layout, cells, {**columns, **wide}, found, ledger)
-    return _at_shared_levels(arranged, list(map(float, levels)), wanted)
+    return {**columns, **wide}, list(map(float, levels))
 
 
 def suffixes(levels: Sequence[float], spread: Spread) -> list[str]:
@@ -110,7 +105,7 @@ def rows_with_levels(
     """The layout with its column of levels, each row's level, and the rows without a hub's other outputs."""
     columns, given = list(cells.columns), given_levels(layout)
     if layout.quantile is None or given:
-        name = only([name for name in columns if re.fullmatch(LEVEL_NAMES, key(name))][:1])
+        name = only(named_like(LEVEL_NAMES, columns)[:1])
     else:
         name = only(find(layout.quantile, columns, "quantile"))  # type: ignore[arg-type]
     kind = output_type(cells)
@@ -125,13 +120,11 @@ def rows_with_levels(
     usable = ["quantile", *POINTS] if name else list(POINTS)
     rank = pd.Series(np.array([usable.index(each) if each in usable else np.inf for each in kinds])[codes])
     who = [spellings(cells[each])[0] for each in listed(layout.forecaster) if layout.forecast]
-    kept = (
-        (rank == (rank.groupby(who).transform("min") if who else rank.min())) & (rank < np.inf)
-    ).to_numpy()
+    best = rank.groupby(who).transform("min") if who else rank.min()
+    kept = ((rank == best) & (rank < np.inf)).to_numpy()
     for code in np.unique(codes[~kept]):
-        ledger.leave_out(
-            f"output type {kinds[code]}" if kind else "no level", cells.index[~kept & (codes == code)]
-        )
+        reason = f"output type {kinds[code]}" if kind else "no level"
+        ledger.leave_out(reason, cells.index[~kept & (codes == code)])
     if not kept.any():
         raise InputError(f"No row of {kind!r} is a quantile or a point. They are {quoted(kinds[:-1])}.")
     cells, has_level = cells[kept], (rank[kept] == 0).to_numpy() & bool(name)
@@ -142,7 +135,7 @@ def rows_with_levels(
 
 
 def output_type(cells: pd.DataFrame) -> str | None:
-    named = (name for name in cells.columns if key(name) in ("type", "output_type"))
+    named = named_like("(output_)?type", cells)
     return next((name for name in named if sample(cells[name]).isin(OUTPUT_TYPES).any()), None)
 
 
@@ -175,9 +168,7 @@ def from_rows(
     parts = [each.codes for each in found.values()] + [labels(cells[name], True).codes for name in who]
     if "item" not in found:
         parts.append(pd.factorize(columns.get(str(layout.truth), np.zeros(len(cells))))[0])
-    forecast = groups(*parts)
-    # Several people may forecast one item without being named.
-    forecast = groups(forecast, pd.Series(forecast).groupby(groups(forecast, position)).cumcount().to_numpy())
+    forecast = one_of_each(groups(*parts), position)  # several people may forecast an item, unnamed
     first = first_rows(forecast)
     if len(levels) > 1 and len(first) == len(cells) and not wanted:
         raise Question(
@@ -193,15 +184,14 @@ def from_rows(
         table[forecast, position] = values
         wide[name] = np.fmax.reduce(table, axis=1) if name == layout.truth else table
     found = {role: each.take(first) for role, each in found.items()}
-    arranged = _at_shared_levels(
-        arrange(layout, cells.iloc[first], wide, found, ledger), list(levels), wanted
-    )
+    arranged = arrange(layout, cells.iloc[first], wide, found, ledger)
+    arranged = at_shared_levels(arranged, list(levels), wanted)
     is_unused = ~level.isin([*arranged.forecasts.levels, MEDIAN])
     ledger.leave_out("a level that is not used", cells.index[is_unused])
     return arranged, pd.DataFrame({"first": cells.index[first][forecast], "level": level}, cells.index)
 
 
-def _at_shared_levels(arranged: Arranged, levels: Sequence[float], wanted: Sequence[float]) -> Arranged:
+def at_shared_levels(arranged: Arranged, levels: Sequence[float], wanted: Sequence[float]) -> Arranged:
     """The table at the `wanted` levels, or else at those that every side gives. A point fills them all."""
     table = arranged.forecasts
 
@@ -222,17 +212,15 @@ def _at_shared_levels(arranged: Arranged, levels: Sequence[float], wanted: Seque
         own = given(values)
         return values[:, [list(levels).index(each if each in own else [*own, levels[0]][0]) for each in kept]]
 
-    def only_given(values: Floats | None) -> Floats | None:
-        return (
-            None if values is None else pd.DataFrame(values, columns=levels).reindex(columns=kept).to_numpy()
-        )
-
+    issued = table.issued
+    if issued is not None:
+        issued = pd.DataFrame(issued, columns=levels).reindex(columns=kept).to_numpy()
     table = replace(
         table,
         human=taken(table.human),
         ai={name: taken(values) for name, values in table.ai.items()},
         assisted=None if table.assisted is None else taken(table.assisted),
-        issued=only_given(table.issued),
+        issued=issued,
         levels=tuple(kept),
     )
     return replace(arranged, forecasts=table)

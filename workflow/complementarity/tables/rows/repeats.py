@@ -8,8 +8,8 @@ import pandas as pd
 
 from complementarity.errors import Question
 from complementarity.tables.cells import LETTER, central, clashes, first_known, fits, mostly, spellings
-from complementarity.tables.forms import Arranged
-from complementarity.tables.layout import key
+from complementarity.tables.names import key
+from complementarity.tables.rows.forms import Arranged
 
 
 def check_rows_are_items(arranged: Arranged, unused: pd.DataFrame) -> None:

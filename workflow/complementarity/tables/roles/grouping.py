@@ -8,16 +8,18 @@ from math import prod
 import numpy as np
 import pandas as pd
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Booleans, Floats
 from complementarity.dates import unit_of
 from complementarity.errors import InputError, Question, option
 from complementarity.forecasts import Labels
-from complementarity.tables import timing
 from complementarity.tables.cells import as_text, clashes, crossed, labels, paired, sample, spaced
-from complementarity.tables.layout import Layout, choose, find, key, listed, obvious, only, quoted
+from complementarity.tables.layout import Layout, choose
+from complementarity.tables.names import find, listed, named_like, obvious, only, quoted
+from complementarity.tables.roles.time_columns import is_named_as_time, with_time
 from complementarity.tables.schema import Schema
-from complementarity.tables.time_columns import is_named_as_time, with_time
+from complementarity.tables.values import timing
 
+ITEM = "item(_id)?"
 MOST_CANDIDATES = 8  # columns that are tried, alone and in twos and threes, as the series
 FEW_PERIODS = 8  # fewer may as well be the dates of some exports
 
@@ -60,15 +62,13 @@ class Grouping:
     def _name_columns(self) -> None:
         layout, columns, free = self.layout, list(self._cells.columns), self._free
         item = choose("item", layout, columns)
-        clusters = [key(name) for name in listed(layout.cluster)]
         if layout.item is None and not item:
             # A cluster may hold several outcomes, so a column named as one is the item only by that name.
-            item = [name for name in free if key(name) in ("item", "item_id")][:1]
-            item = item or [name for name in free if key(name) == "id" and "id" not in clusters][:1]
+            is_cluster = named_like("id", listed(layout.cluster))
+            item = (named_like(ITEM, free) or named_like("id", [] if is_cluster else free))[:1]
         cluster = [] if layout.independent else choose("cluster", layout, columns)
-        is_named_item = any(key(name) in ("item", "item_id") for name in item[:1])
-        if is_named_item and layout.cluster is None and not (cluster or layout.independent):
-            cluster = [name for name in free if key(name) in ("question", "question_id")][:1]
+        if named_like(ITEM, item[:1]) and layout.cluster is None and not (cluster or layout.independent):
+            cluster = named_like("question(_id)?", free)[:1]
         topic = choose("topic", layout, columns)
         if layout.topic is None and not topic:
             topic = obvious("topic", cluster)
@@ -95,15 +95,13 @@ class Grouping:
         taken = [*listed(self.layout.person), *listed(self._asked.series), *listed(self._asked.segment)]
         free = [name for name in self._free if name not in taken]
         layout = with_time(self.layout, self._cells, free, self._truth)
-        found = timing.read_timing(layout, self._cells, self.step, unasked=self._asked.time is None)
-        self.layout, self.step = found.layout, found.step
-        self.labels |= found.labels
+        self.layout, self.labels, self.step = timing.read_timing(
+            layout, self._cells, self.step, self._asked.time is None
+        )
         if self._is_audit and (time := self.labels.get("time")) is not None:
             astray = timing.strays(time, ~np.isnan(self._truth))
             self.strays = self._cells.index[astray]
-            self.labels["time"] = Labels(np.where(astray, -1, time.codes), time.names).take(
-                np.arange(len(astray))
-            )
+            self.labels["time"] = _without(time, astray)
 
     def _fix_outcomes(self, names: Sequence[str], *roles: str) -> bool:
         """Whether rows that agree in these columns and labels agree in their outcome."""
@@ -146,7 +144,8 @@ class Grouping:
             return
         periods = len(self.labels["time"])
         is_history = periods >= FEW_PERIODS or len(self._cells) < 10 * periods
-        is_history |= unit_of(listed(self.layout.time)[-1]) is not None  # as `week` says more than `date`
+        # A `week` says more than a `date`, but the year or the weekday of a case is seldom a period.
+        is_history |= unit_of(listed(self.layout.time)[-1]) in timing.CYCLES
         is_panel = series and self._is_dense(series) and self._fix_outcomes(series, "time", "horizon")
         if not (is_panel or (is_named_as_time(self.layout) and is_history)):
             raise Question(
@@ -197,7 +196,7 @@ class Grouping:
                 if set(more) <= set(named) or self._is_dense(names):
                     return names, None
                 doubtful = doubtful or (names if size == 1 else None)
-        sure = item or [name for name in named if key(name).startswith(("series", "sku", "product"))][:1]
+        sure = item or named_like("(series|sku|product).*", named)[:1]
         sized = [name for name in candidates if not self._fix_outcomes([name]) and self._sets_level(name)]
         return sure, None if sure else sized[:1] or doubtful
 
@@ -223,7 +222,7 @@ class Grouping:
             parts = [self.of([name], any_case=name in series) for name in names]
             found = crossed([*parts, self.labels["time"]] if timed else parts)
             if timed and (undated := self.labels["time"].codes < 0).any():
-                found = Labels(np.where(undated, -1, found.codes), found.names).take(np.arange(len(undated)))
+                found = _without(found, undated)
             self.labels["item"] = found
             self.layout = replace(layout, item=[*names, *time] if timed else names)
 
@@ -271,3 +270,8 @@ class Grouping:
 def _is_measure(column: pd.Series) -> bool:
     text = sample(column)
     return text.nunique() < 2 or bool(text.str.fullmatch(r"-?\d*[.,]\d*[1-9]\d*").any())
+
+
+def _without(found: Labels, rows: Booleans) -> Labels:
+    """With no label on these rows."""
+    return Labels(np.where(rows, -1, found.codes), found.names).take(np.arange(len(rows)))

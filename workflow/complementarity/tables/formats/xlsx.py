@@ -37,6 +37,7 @@ DIMENSION, TABLE, FILTER, SORT, MERGED = (
 FORMULA = re.compile(
     rf"{_CELL_START}(?<!/)><(?:\w+:)?f\b(?:[^>]*/>|.*?</(?:\w+:)?f>)(?:<(?:\w+:)?v>([^<]*))?", re.S
 )
+ASKS_TO_CALCULATE = re.compile(rb"fullCalcOnLoad=.(1|true)")
 COLUMNS = re.compile(r"<(\w+:|)col\s([^>]*?)/?>(?:</\1col>)?")
 
 
@@ -114,19 +115,15 @@ def without_strays(content: bytes) -> tuple[bytes, dict[str, int]]:
 
 
 def _strays(xml: str, sheet: str, grid: int) -> set[tuple[str, str]]:
-    def extent(cells: Iterable[re.Match[str]]) -> tuple[Counter[int], set[int]]:
-        rows: Counter[int] = Counter()
-        columns = set()
-        for cell in cells:
-            rows[int(cell[2])] += 1
-            columns.add(column_number(cell[1]))
-        return rows, columns
-
     def last_near(positions: Iterable[int], far: int) -> int:
         ordered = sorted(positions)
         return next((near for near, after in pairwise(ordered) if after - near > far), ordered[-1])
 
-    rows, columns = extent(FILLED_CELL.finditer(xml))
+    rows: Counter[int] = Counter()
+    columns = set()
+    for cell in FILLED_CELL.finditer(xml):
+        rows[int(cell[2])] += 1
+        columns.add(column_number(cell[1]))
     if max(rows, default=0) * max(columns, default=0) <= grid:
         return set()
     bottom, right = last_near(rows, FAR_ROWS), last_near(columns, FAR_COLUMNS)
@@ -150,9 +147,7 @@ def uncalculated(content: bytes, sheet: str) -> list[int]:
     if not is_zipfile(io.BytesIO(content)):
         return []
     with ZipFile(io.BytesIO(content)) as book:
-        if WORKBOOK not in book.namelist() or not re.search(
-            rb"fullCalcOnLoad=.(1|true)", book.read(WORKBOOK)
-        ):
+        if WORKBOOK not in book.namelist() or not ASKS_TO_CALCULATE.search(book.read(WORKBOOK)):
             return []
         xml = book.read(_sheet_parts(book)[sheet]).decode()
     formulas = FORMULA.findall(xml) if re.search(r"[<:]f[ >]", xml) else []

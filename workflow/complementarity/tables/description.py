@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike
 from complementarity.forecasts import Forecasts, is_point
 from complementarity.ledger import Ledger
 from complementarity.periods import period_name
-from complementarity.tables.layout import listed, obvious, quoted
+from complementarity.tables.formats.sheet import place_of
+from complementarity.tables.names import listed, obvious, quoted
 from complementarity.tables.reading import Reading
-from complementarity.tables.sheet import place_of
-from complementarity.tables.timing import DAYS_IN, is_shifted
+from complementarity.tables.values.timing import DAYS_IN, is_shifted
 
 # Each role's name, by the keyword that sets it.
 ROLES = {

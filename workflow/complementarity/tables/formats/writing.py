@@ -6,7 +6,7 @@ import io
 import json
 import re
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +15,12 @@ import pyarrow as pa
 
 from complementarity.errors import InputError, option
 from complementarity.folder import write_file
-from complementarity.tables import xlsx
 from complementarity.tables.cells import TEXT, as_text, inert, is_gap
-from complementarity.tables.delimited import as_utf8
-from complementarity.tables.files import STANDARD_STREAM, format_of, is_packed, records_in, split_name
-from complementarity.tables.sheet import Sheet
-from complementarity.tables.sources import files_in
+from complementarity.tables.formats import xlsx
+from complementarity.tables.formats.delimited import as_utf8
+from complementarity.tables.formats.files import STANDARD_STREAM, format_of, is_packed, records_in, split_name
+from complementarity.tables.formats.sheet import Sheet
+from complementarity.tables.formats.sources import files_in
 
 
 def write_copy(
@@ -44,13 +44,22 @@ def write_copy(
     same = kind == sheet.format and (kind != "xlsx" or target.suffix.lower() == source.suffix.lower())
     if not same and kind != "text":
         raise InputError(f"Give {option('out')} a name that ends in .csv, or as the input's does.")
+    writers = {
+        "xlsx": _write_workbook,
+        "parquet": _write_parquet,
+        "jsonl": _write_json_lines,
+        "json": _write_json,
+    }
     content = None
-    if same:
+    if same and kind == "text":
+        content = _write_text(sheet, added, decimal)
+    elif same and kind in writers:
         try:
-            content = _WRITERS[kind](sheet, added, decimal) if kind in _WRITERS else None
-            reason = "" if content else f"{ending} files cannot be written"
+            content = writers[kind](sheet, added)
         except xlsx.NoRoomError as error:
             reason = str(error)
+    elif same:
+        reason = f"{ending} files cannot be written"
     if reason:
         target = target.with_name(f"{split_name(target)[0]}.csv")
     content = content or _as_csv(sheet, added, "\t" if ".tsv" in target.suffixes else ",")
@@ -107,7 +116,7 @@ def _rows(added: pd.DataFrame) -> list[list[object]]:
     return added.astype(object).where(added.notna(), None).to_numpy().tolist()
 
 
-def _write_workbook(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
+def _write_workbook(sheet: Sheet, added: pd.DataFrame) -> bytes:
     (added, fills), content = _parted(sheet, added), sheet.content
     if cells := _by_row({position + 1: values for position, values in fills.items()}):
         content = xlsx.with_cells(content, sheet.name, cells)
@@ -117,7 +126,7 @@ def _write_workbook(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
     return xlsx.with_columns(content, sheet.name, {sheet.header_row: list(added.columns), **rows})
 
 
-def _write_parquet(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
+def _write_parquet(sheet: Sheet, added: pd.DataFrame) -> bytes:
     import pyarrow.parquet  # slow to load, and seldom needed
 
     table, copy = pyarrow.parquet.read_table(pa.BufferReader(sheet.content)), pa.BufferOutputStream()
@@ -130,7 +139,7 @@ def _write_parquet(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
     return copy.getvalue().to_pybytes()
 
 
-def _write_json_lines(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
+def _write_json_lines(sheet: Sheet, added: pd.DataFrame) -> bytes:
     rows, is_filling = iter(_rows(added)), added.columns.isin(sheet.cells.columns).any()
 
     def extended(line: bytes) -> bytes:
@@ -145,7 +154,7 @@ def _write_json_lines(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
     return b"".join(map(extended, as_utf8(sheet.content)[0].splitlines(keepends=True)))
 
 
-def _write_json(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
+def _write_json(sheet: Sheet, added: pd.DataFrame) -> bytes:
     document = json.loads(as_utf8(sheet.content)[0])
     for record, row in zip(records_in(document), _rows(added), strict=True):
         record.update(zip(added.columns, row, strict=True))
@@ -154,14 +163,9 @@ def _write_json(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
 
 def _write_text(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
     def as_written(column: pd.Series) -> pd.Series:
-        text = pd.Series(
-            pa.array(inert(column.to_frame("it"))["it"]).cast(pa.string()), column.index, dtype=TEXT
-        ).fillna("")
-        return (
-            text.str.replace(".", ",", regex=False)
-            if decimal == "comma" and column.dtype.kind == "f"
-            else text
-        )
+        text = pa.array(inert(column.to_frame("it"))["it"]).cast(pa.string()).fill_null("")
+        cells = pd.Series(text, column.index, dtype=TEXT)
+        return cells.str.replace(".", ",") if decimal == "comma" and column.dtype.kind == "f" else cells
 
     added, fills = _parted(sheet, added)
     separator, width = sheet.separator, sheet.cells.shape[1]
@@ -179,9 +183,8 @@ def _write_text(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
         if cells > width:
             fitted = re.sub(rf'({re.escape(separator)}(""|\s)*){{{cells - width}}}$'.encode(), b"", text)
         records[row - 1] = fitted + records[row - 1][len(text) :]
-    for row, cells_to_set in _by_row(
-        {position: as_written(each) for position, each in fills.items()}
-    ).items():
+    fills = {position: as_written(values) for position, values in fills.items()}
+    for row, cells_to_set in _by_row(fills).items():
         records[row - 1] = _with_cells(records[row - 1], cells_to_set, separator)
     top = sheet.header_row - 1
     records[top:] = [
@@ -217,12 +220,3 @@ def _records(content: bytes, separator: str, expected: int) -> list[bytes]:
     reader = csv.reader(map(bytes.decode, lines), delimiter=separator)
     ends = [reader.line_num for _ in reader]
     return [b"".join(lines[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
-
-
-_WRITERS: dict[str, Callable[[Sheet, pd.DataFrame, str], bytes]] = {
-    "text": _write_text,
-    "xlsx": _write_workbook,
-    "parquet": _write_parquet,
-    "jsonl": _write_json_lines,
-    "json": _write_json,
-}

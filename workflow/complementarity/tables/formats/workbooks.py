@@ -14,10 +14,11 @@ from python_calamine import (
 )
 
 from complementarity.errors import Question, option
-from complementarity.tables import xlsx
-from complementarity.tables.layout import Layout, find, only, quoted
+from complementarity.tables.formats import xlsx
+from complementarity.tables.formats.sheet import HEADER_WITHIN, Sheet, likeliest_header, with_header
+from complementarity.tables.layout import Layout
 from complementarity.tables.limits import check_size
-from complementarity.tables.sheet import HEADER_WITHIN, Sheet, likeliest_header, with_header
+from complementarity.tables.names import find, only, quoted
 
 ODF = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 

@@ -9,14 +9,15 @@ import pandas as pd
 
 from complementarity.forecasts import Forecasts
 from complementarity.tables.cells import as_text, plain_text, spaced
-from complementarity.tables.layout import Layout, listed
-from complementarity.tables.numbers import Numbers
-from complementarity.tables.sheet import Sheet
-from complementarity.tables.xlsx import column_letters
+from complementarity.tables.formats.sheet import Sheet
+from complementarity.tables.formats.xlsx import column_letters
+from complementarity.tables.layout import Layout
+from complementarity.tables.names import listed
+from complementarity.tables.values.numbers import Numbers
 
 
 @dataclass(frozen=True)
-class Cell:
+class InputCell:
     """A column's cell in the table's first row.
 
     Attributes:
@@ -37,15 +38,15 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Cells:
+class FormulaInputs:
     """The inputs of a rule. Unless one row holds them `side_by_side`, they go in A2, B2 and so on.
 
     `plain` is false if a forecast is made from several cells, as from a label and its confidence.
     """
 
-    human: Cell
-    ai: dict[str, Cell]
-    labels: dict[str, Cell] = field(default_factory=dict)
+    human: InputCell
+    ai: dict[str, InputCell]
+    labels: dict[str, InputCell] = field(default_factory=dict)
     side_by_side: bool = True
     plain: bool = True
 
@@ -67,13 +68,13 @@ def _spellings(labels: pd.Series) -> tuple[tuple[str, str], ...]:
     return tuple((letter, plain) for letter, plain in pairs if letter != plain)
 
 
-def first_cells(
+def formula_inputs(
     sheet: Sheet, row: int, layout: Layout, table: Forecasts, written: Mapping[str, Numbers]
-) -> Cells:
+) -> FormulaInputs:
     """`row` is the first row of data."""
     columns = list(sheet.cells.columns)
     human = layout.forecast or listed(layout.human)[0]
-    ai = {name: layout.forecast or (listed(layout.ai)[0] if layout.forecaster else name) for name in table.ai}
+    ai = {name: layout.column_of(name) for name in table.ai}
     roles = {role: listed(getattr(layout, role)) for role in ("person", "segment", "series", "horizon")}
     roles = {role: names for role, names in roles.items() if len(names) == 1 and names[0] in columns}
     if "horizon" in roles and not _are_labels(sheet.cells[layout.horizon], table):
@@ -83,23 +84,23 @@ def first_cells(
     plain = plain and not (layout.human_confidence or layout.ai_confidence)
     side_by_side = plain and not layout.forecast and layout.people != "mean"
 
-    def cell(position: int, name: str) -> Cell:
+    def cell(position: int, name: str) -> InputCell:
         reference = f"{column_letters(position + 1)}2"
         if side_by_side:
             reference = f"{column_letters(columns.index(name) + 1)}{row if sheet.header_row else 2}"
         if name not in written or not plain:
-            return Cell(reference, spellings=_spellings(sheet.cells[name]) if position > len(ai) else ())
+            return InputCell(reference, spellings=_spellings(sheet.cells[name]) if position > len(ai) else ())
         column, numbers = sheet.cells[name], written[name]
         words = dict(numbers.words) | ({"-": 0.0} if layout.dash == "zero" and len(numbers.dashes) else {})
         is_text = bool(sheet.name) and not pd.api.types.is_numeric_dtype(column) and not numbers.words
         is_text = is_text and bool(column.loc[numbers.values.dropna().index].map(type).eq(str).any())
         percent = name in listed(layout.percent) and not numbers.percent_signs
-        return Cell(
+        return InputCell(
             reference, percent, is_text, tuple(words.items()), numbers.mark or layout.decimal or "point"
         )
 
     found = [cell(position, name) for position, name in enumerate(names)]
-    return Cells(
+    return FormulaInputs(
         found[0],
         dict(zip(ai, found[1:], strict=False)),
         dict(zip(roles, found[1 + len(ai) :], strict=True)),

@@ -1,0 +1,1 @@
+"""Files and frames as sheets of cells, and copies of them with columns added."""

@@ -1,0 +1,1 @@
+"""Which column holds what, where the user does not say."""

@@ -1,0 +1,1 @@
+"""Cells as numbers, classes and periods, and the checks that these make sense together."""
