@@ -22,6 +22,7 @@ LAYERS = {
         {"fitting", "display"},
         {"auditing", "estimators"},
         {"monitoring", "planning"},
+        {"app"},
         {"cli"},
     ],
     "replication": [

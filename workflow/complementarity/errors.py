@@ -17,6 +17,11 @@ class Choice(NamedTuple):
     label: str
     keywords: Mapping[str, Any]
 
+    @property
+    def blanks(self) -> list[str]:
+        """The keywords whose values are to be filled in."""
+        return [name for name, value in self.keywords.items() if value in (..., [...])]
+
     def added_to(self, keywords: Mapping[str, Any]) -> dict[str, Any]:
         """A call's keywords with this answer. Codes and columns add to those that were already given.
 

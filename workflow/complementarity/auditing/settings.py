@@ -10,6 +10,7 @@ from complementarity.outcomes.settling import LOSSES
 from complementarity.paper.beliefs import check_beliefs
 
 AUTO = "auto"  # the certified rule or, where its backtest is clearly better, the adaptive one
+CHOICES = {"method": (AUTO, ADAPTIVE, *METHODS), "loss": LOSSES, "current": ("human", "ai")}
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,7 @@ class Settings:
     costs: Costs = None  # as a matrix, for classes
 
     def __post_init__(self) -> None:
-        for name, choices in {
-            "method": (AUTO, ADAPTIVE, *METHODS),
-            "loss": LOSSES,
-            "current": ("human", "ai"),
-        }.items():
+        for name, choices in CHOICES.items():
             if (value := getattr(self, name)) not in choices:
                 raise InputError(f"{option(name)} is one of {', '.join(choices)}, not {value!r}.")
         check_alpha(self.alpha)

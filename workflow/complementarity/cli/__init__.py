@@ -2,6 +2,7 @@
 
 import typer
 
+from complementarity.cli import browser
 from complementarity.cli.auditing import audit, example
 from complementarity.cli.new_rows import apply, monitor
 from complementarity.cli.options import Command
@@ -15,5 +16,5 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for subcommand in (audit, apply, monitor, plan, example):
+for subcommand in (audit, apply, monitor, plan, browser.app, example):
     app.command(cls=Command)(subcommand)
