@@ -100,7 +100,11 @@ class Job:
         self.steps.append("Writing the copy")
         copy, why_csv = write_copy(files, None, combined.sheet, combined.added, combined.decimal)
         copy.rename(out / copy.name)
-        self.summary = [f"{copy.name} adds {', '.join(combined.added.columns)}.", *combined.notes]
+        self.summary = [
+            "Your copy is ready.",
+            f"It adds: {', '.join(combined.added.columns)}.",
+            *combined.notes,
+        ]
         self.summary += [f"The copy is a CSV file, because {why_csv}."] * bool(why_csv)
 
     def _monitor(self, files: list[Path], out: Path, rule: Path, **keywords: Any) -> None:

@@ -21,7 +21,7 @@ from complementarity.tables.describing import ROLES
 from complementarity.tables.limits import MAX_BYTES, at_most
 
 MOST_JOBS = 8  # older ones are forgotten
-PATIENCE = 1.5  # seconds for which a page waits for its job, before it shows the progress
+PATIENCE = 2  # seconds for which a page waits for its job, before it shows the progress
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; form-action 'self'; "
     "frame-ancestors 'none'",

@@ -122,7 +122,10 @@ def _leaning(case: Situation) -> Iterator[str]:
 def _next_steps(case: Situation) -> Iterator[str]:
     record, tally, is_adopted = case.best.record, case.tested.tally, case.advice.action == "adopt"
     if is_adopted:
-        yield "Run `complementarity apply` on new rows, and `complementarity monitor` as outcomes arrive."
+        yield (
+            "Apply the rule to new rows, and monitor it as outcomes arrive: `complementarity apply` and "
+            "`complementarity monitor`."
+        )
         if record and record.review and record.review.is_advised:
             share = record.review.enough
             yield (

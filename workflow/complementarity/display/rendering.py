@@ -67,7 +67,9 @@ def percents(first: float, second: float) -> str:
 
 def span(share: Interval) -> str:
     """A bound that allows for more than double the loss says nothing more by its size."""
-    return f"{'under -100%' if share.low < -1 else percent(share.low)} to {percent(share.high)}"
+    return (
+        f"{'under -100%' if share.low < -1 < share.estimate else percent(share.low)} to {percent(share.high)}"
+    )
 
 
 def figure(value: float | None) -> str:
