@@ -15,6 +15,8 @@ NAMES = [
     "adaptive",
     "classes",
     "decisions",
+    "reader_studies",
+    "planning",
     "prompting",
     "rebuild",
 ]

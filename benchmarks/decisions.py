@@ -55,9 +55,9 @@ def policy_faults(cost: float, floor: float | None = None) -> Callable[[Forecast
         policy = fit_table(
             train, alpha=ALPHA, outcome=decision_on(train, outcome_of(train), cost, min_sensitivity=floor)
         )
-        acts = policy.decisions(test)
+        acts = policy.forecast(test)
         gain = float((acts - (test.human >= cost)) @ (test.truth - cost))
-        return [gain < 0, policy.uses_ai, acts[test.truth == 1].mean() < (floor or 0)]
+        return [gain < 0, policy.ai_weight != 0, acts[test.truth == 1].mean() < (floor or 0)]
 
     return judge
 

@@ -51,7 +51,7 @@ def with_costs(settings: Settings, costs: Any, table: Forecasts, layout: Layout)
 
 def _read(path: Path) -> pd.DataFrame:
     sheet = read_file(path, Layout())
-    cells = sheet.cells.dropna(how="all")
+    cells = sheet.cells[(sheet.cells.notna() & sheet.cells.ne("")).any(axis=1)]
     if cells.shape[1] != len(cells) + 1:
         raise InputError(
             f"{path.name!r} needs the true classes down its first column, and the chosen ones along its "

@@ -95,7 +95,9 @@ def verification(table: Forecasts, outcome: Outcome) -> Verification | None:
     tree = _Tree(table, outcome)
     leaves = dict(tree.leaves(np.ones(len(table), dtype=bool)))
     best = max(leaves.values(), key=tree.rate)
-    unknown = [path for path, rows in leaves.items() if rows is not best and tree.is_unknown(rows, best)]
+    fewer = {path: rows for path, rows in leaves.items() if tree.rate(rows) < MATERIAL * tree.rate(best)}
+    is_biased = bool(fewer) and tree.depends_on_others(np.any(list(fewer.values()), axis=0))
+    unknown = [path for path, rows in fewer.items() if is_biased or tree.has_too_few(rows, best)]
     if len(leaves) == 1 or (table.weight is not None and not unknown):
         return None
     kinds = [
@@ -117,7 +119,8 @@ def without_unknown(table: Forecasts, known: Case | None, ledger: Ledger) -> For
 
 class _Tree:
     def __init__(self, table: Forecasts, outcome: Outcome) -> None:
-        self.table, self.dependence = table, Dependence.of(table)
+        self.table, clusters = table, replace(Dependence.of(table), crossed=())
+        self.dependence = Dependence(len(table)) if clusters.shortage else clusters
         self.features, self.known = list(_features(table, outcome)), 1.0 - np.isnan(table.truth)
         spans = np.zeros(len(table), dtype=np.intp)
         if time := table.labels.get("time"):  # later periods may have both fewer outcomes and other forecasts
@@ -154,26 +157,29 @@ class _Tree:
             if abs(scores[place]) > largest:
                 largest, is_reversed = abs(scores[place]), bool(scores[place] > 0)
                 found = _Split(feature, float(values[place + (not is_reversed)]), is_reversed)
-        if found is None or largest < -ndtri(LEVEL / tries):
+        if found is None:
             return None
         side = found.side & rows
-        if self.rate(rows & ~side) > MATERIAL * self.rate(side):
+        contrast, rates = (side - side.sum() / rows.sum()) * rows, (self.rate(side), self.rate(rows & ~side))
+        rest = contrast * (self.known - np.where(side, *rates) * self.expected)
+        design_effect = max(np.square(self.dependence.sum(rest)).sum() / (rest @ rest + 1e-9), 1)
+        if rates[1] > MATERIAL * rates[0] or largest < -ndtri(LEVEL / tries) * np.sqrt(design_effect):
             return None
-        contrasts = (side - side.sum() / rows.sum()) * residuals
-        return found if mean_interval(contrasts, self.dependence, LEVEL).low > 0 else None
+        return found if mean_interval(contrast * residuals, self.dependence, LEVEL).low > 0 else None
 
-    def is_unknown(self, rows: Booleans, best: Booleans) -> bool:
-        """Whether these have too few outcomes, or have them where another person flagged the same item."""
+    def has_too_few(self, rows: Booleans, best: Booleans) -> bool:
         weights: list[Floats | float] = [1.0] if self.table.weight is None else [1.0, self.table.weight]
-        if all(self.rate(rows, each) < TOO_FEW * self.rate(best, each) for each in weights):
-            return True
+        return all(self.rate(rows, each) < TOO_FEW * self.rate(best, each) for each in weights)
+
+    def depends_on_others(self, rows: Booleans) -> bool:
+        """Whether these have outcomes where other people flagged the same item, and so are no fair sample."""
         if self.table.weight is not None or "item" not in self.table.labels:
             return False
         items = self.table.labels["item"].codes + 1
         means = [
             replace(each, values=np.bincount(items, each.values)[items] / np.bincount(items)[items])
             for each in self.features
-            if each.name == PEOPLE
+            if each.name == PEOPLE and items.max() < len(items)
         ]
         return self.split(rows, means) is not None
 

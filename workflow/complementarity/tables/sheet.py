@@ -80,6 +80,8 @@ def with_header(cells: pd.DataFrame, header: Sequence[object]) -> pd.DataFrame:
 def likeliest_header(rows: Sequence[Sequence[object]], layout: Layout) -> tuple[tuple[int, int], int]:
     """The score and position of the row with the most known names, and then the most filled cells."""
     filled = [[cell for cell in row if cell not in ("", None)] for row in rows[:HEADER_WITHIN]]
-    scores = list(zip(layout.recognised(*filled), map(len, filled), strict=True))
+    # A header's first cell is often empty, above the rows' own names.
+    widths = [len(cells) + (len(cells) > 1 and rows[k][0] in ("", None)) for k, cells in enumerate(filled)]
+    scores = list(zip(layout.recognised(*filled), widths, strict=True))
     best = max(scores, default=(0, 0))
     return best, scores.index(best) if scores else 0
