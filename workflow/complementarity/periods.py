@@ -207,11 +207,10 @@ def _order(spellings: Sequence[str]) -> str | None:
     # 07/01/24 could be in 2007, but then its neighbours would be scattered over the years.
     if "year-first" in spans and len(spans) > 1 and (spans["year-first"] > min(spans.values()) or most == 1):
         del spans["year-first"]
-    # The first of each month, for more than a year, and not the first twelve days of each January.
-    if monthly := [
-        name for name in spans if len(set(dates[name])) > 12 and {day.day for day in dates[name]} == {1}
-    ]:
-        return monthly[0]
+    for name in spans:  # the first of every month for over a year is not twelve days of each January
+        days = sorted(set(dates[name]))
+        if len(days) > 12 and days == list(pd.date_range(days[0], days[-1], freq="MS").date):
+            return name
     for position, spelling in enumerate(unclear):
         if len({readings[name][position] for name in spans}) > 1:
             remedy = f"Add {' or '.join(option('dates', name) for name in spans)}."

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from complementarity.auditing.settings import CHOICES
 from complementarity.errors import InputError, option
-from complementarity.tables.describing import Column
+from complementarity.tables.description import Column
 
 NOT_OFFERED = ("context", "rule", "files", "out", "json")
 

@@ -15,9 +15,9 @@ from complementarity.errors import InputError
 from complementarity.monitoring.monitor import monitor
 from complementarity.storage.applying import combine
 from complementarity.storage.files import load_rule
-from complementarity.tables.describing import Description
+from complementarity.tables.description import Description
+from complementarity.tables.formats.writing import write_copy
 from complementarity.tables.layout import Layout
-from complementarity.tables.writing import write_copy
 
 READING = {"outcomes", "current", *(each.name for each in fields(Layout))}  # the keywords of `describe`
 

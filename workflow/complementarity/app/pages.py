@@ -17,7 +17,7 @@ from complementarity.app.jobs import Job
 from complementarity.display.rendering import render
 from complementarity.errors import Choice, InputError, Question
 from complementarity.storage.files import RULE_FILE
-from complementarity.tables.describing import ROLES
+from complementarity.tables.description import ROLES
 from complementarity.tables.limits import MAX_BYTES, at_most
 
 MOST_JOBS = 8  # older ones are forgotten
