@@ -13,6 +13,8 @@ NAMES = [
     "audit",
     "monitoring",
     "adaptive",
+    "quantiles",
+    "intervals",
     "classes",
     "decisions",
     "reader_studies",

@@ -1,10 +1,11 @@
-"""The tutorial's code and commands run as written, and print what it shows."""
+"""The worked examples run as written, and print what their pages show."""
 
 import os
 import re
 import subprocess
 import sys
 
+import pytest
 from mirror import ROOT
 
 COMMAND = (
@@ -12,9 +13,10 @@ COMMAND = (
 )
 
 
-def test_the_tutorial_runs_and_prints_what_it_shows(tmp_path, monkeypatch):
+@pytest.mark.parametrize("page", ["tutorial.md", "quantiles.md"])
+def test_a_page_runs_and_prints_what_it_shows(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+    blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
     assert {language for language, _ in blocks} == {"python", "console"}
     for language, code in blocks:
         if language == "python":

@@ -55,4 +55,5 @@ SHOCK_WEIGHTS = (2.0, 30.0)  # a shock's prior is in proportion to its variance 
 SHARED_TRACKING, SERIES_TRACKING = 0.1, 0.04  # the steps in the log of a side's reach
 SIZE_TRACKING = 0.9  # the weight of the latest period in the recent size of errors
 TELLING_OUTCOMES = 100  # a period with far fewer moves what all series share by less
+CALMEST = 0.95  # the least that this size counts for: a calm says less of what comes next than a storm
 WILD_SIZE = 4.0  # the most that one error counts for, in square roots of the usual error

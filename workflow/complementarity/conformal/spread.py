@@ -10,6 +10,7 @@ from complementarity.conformal.scale import Scale, fit_scale
 from complementarity.errors import InputError, option
 from complementarity.forecasts import Forecasts
 from complementarity.tuning import (
+    CALMEST,
     SERIES_TRACKING,
     SHARED_TRACKING,
     SIZE_TRACKING,
@@ -107,5 +108,7 @@ class Spread:
                 shared += SHARED_TRACKING * trust * surplus.mean(axis=0)
                 np.add.at(own, group, SERIES_TRACKING * surplus / np.bincount(group)[group, None])
                 recent += SIZE_TRACKING * trust * (sizes[known].mean() - recent)
-            times[made] = np.exp((shared + own[groups[made]]).clip(-FURTHEST, FURTHEST)) * max(recent, 1) ** 2
+            times[made] = (
+                np.exp((shared + own[groups[made]]).clip(-FURTHEST, FURTHEST)) * max(recent, CALMEST) ** 2
+            )
         return times
