@@ -7,6 +7,7 @@ from complementarity.forecasts import Forecasts
 
 # These keep an audit within the budgets of docs/performance.md.
 CELLS_REFITTED = 4_000_000  # rows × forecasts over all the refits, so a large table has fewer of them
+QUANTILE_COST = 3  # a quantile's cell counts for this many, since its fit takes more steps
 FEWEST_ORIGINS = 3
 MOST_TOPICS = 20
 
@@ -33,7 +34,8 @@ class Effort:
         return sample(table, self.rows * (4 if "series" in table.labels else 1)) if self.rows else table
 
     def splits(self, table: Forecasts) -> list[Split]:
-        fits = max(CELLS_REFITTED // (table.human.size * len(table.inputs)), 1)
+        cells = table.human.size * len(table.inputs) * (QUANTILE_COST if table.levels else 1)
+        fits = max(CELLS_REFITTED // cells, 1)
         found = splits(table, self.folds, min(max(fits, FEWEST_ORIGINS), self.origins))
         return found if "time" in table.labels else found[:fits]
 

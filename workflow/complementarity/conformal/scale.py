@@ -16,7 +16,7 @@ POWERS = (0.5, 0.75, 1.0)  # the errors of counts grow as the first, and percent
 OFFSETS = (0.02, 0.5)  # as quantiles of the forecasts' sizes
 LEAST_EVIDENCE = 3.0  # the rise in log likelihood from which errors are taken to grow with size
 NEW_LABELS = 0.1  # the share of the rows to come that may be of a new series, and have only their size
-NEGLIGIBLE = 0.05  # the log of a factor
+NEGLIGIBLE = 0.05  # the log of a factor that is not worth saving
 
 
 @dataclass(frozen=True)
@@ -67,12 +67,11 @@ def fit_scale(table: Forecasts, forecast: Floats) -> tuple[Scale, Floats]:
     growing = [Scale(power, offset, {}) for power in POWERS for offset in offsets]
     best = min([Scale(0.0, 1.0, {}), *growing], key=misfit)
     logs, held_out = fitted(best, slice(None))
-    factors = {
-        role: dict(zip(label_texts(table.labels[role]), each[1:].round(2).tolist(), strict=True))
-        for role, each in logs.items()
-        if np.abs(each).max() > NEGLIGIBLE
-    }
-    return replace(best, factors=factors), held_out
+    factors: dict[str, dict[str, float]] = {}
+    for role, each in logs.items():
+        named = zip(label_texts(table.labels[role]), each[1:].round(2).tolist(), strict=True)
+        factors[role] = {name: log for name, log in named if abs(log) > NEGLIGIBLE}
+    return replace(best, factors={role: each for role, each in factors.items() if each}), held_out
 
 
 def _surprise(roots: Floats, scales: Floats) -> float:
