@@ -74,7 +74,7 @@ class QuantileScores:
             scores = ", ".join(
                 f"{figure(each.weighted_interval_score)} for {side}" for side, each in shown.items()
             )
-            text = f"{text * bool(held)} The weighted interval score is {scores}.".strip()
+            text = f"{text * bool(held)} The pooled weighted interval score is {scores}.".strip()
         yield Fact("change" if is_adopted else "certainty", text)
         if today.is_point and is_adopted:
             text = "Today's forecast is a point, so some of the gain comes from giving a range at all."

@@ -75,10 +75,9 @@ class Spread:
             dated, errors = time.codes >= 0, (table.truth - centre) / scale
             calendar = replace(self.calendar, stride=max(self.calendar.stride, -(-len(time) // MOST_STEPS)))
             times[dated] = self._tracked(calendar, table.take(dated), errors[dated], reach, tail)
-        low, high = centre + scale * (times * reach).T
-        if not table.levels:  # an extreme quantile may lie outside, but a point should not
-            low, high = np.minimum(low, forecast), np.maximum(high, forecast)
-        return (np.maximum(low, 0), np.maximum(high, 0)) if self.never_negative else (low, high)
+        low, high = np.maximum(centre + scale * (times * reach).T, 0 if self.never_negative else -np.inf)
+        # An extreme quantile may lie outside the interval, but a point should not.
+        return (low, high) if table.levels else (np.minimum(low, forecast), np.maximum(high, forecast))
 
     def _tracked(
         self, calendar: Calendar, table: Forecasts, errors: Floats, reach: Floats, tail: float
