@@ -110,6 +110,18 @@ def test_a_past_row_that_was_never_issued_is_not_forecast_with_hindsight():
     assert rule.forecast(replace(future, issued=issued))[4] == future.human[4]
 
 
+def test_rows_that_are_added_late_see_nothing_newer_and_stay_under_the_cap():
+    history, future = split(panel("absolute", PERIODS, 3, 3))
+    rule, time = rule_for("absolute", history), future.labels["time"].codes
+    whole, issued = rule.forecast(future), np.full(len(future), np.nan)
+    truth = np.where(time < 15, future.truth, future.human)  # from then on, every change is a loss
+    for now in range(time.max() + 1):  # each period's rows arrive together, whatever their horizon
+        so_far = replace(future, truth=np.where(time < now, truth, np.nan), issued=issued).take(time <= now)
+        issued[time <= now] = rule.forecast(so_far)
+    np.testing.assert_allclose(issued[(time > 8) & (time < 15)], whole[(time > 8) & (time < 15)])
+    assert excess_by_date(rule, replace(future, truth=truth), issued).max() <= rule.cap.stake
+
+
 def test_where_its_knowledge_is_stale_it_gives_the_fixed_rules_forecasts():
     history, future = split(panel("absolute", PERIODS, 30, 1))
     rule, time = rule_for("absolute", history), future.labels["time"].codes

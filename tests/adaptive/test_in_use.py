@@ -119,10 +119,10 @@ def as_sheet(kind):
     )
 
 
-@pytest.mark.parametrize("kind", ["squared", "quantiles", "yes/no", "classes"])
+@pytest.mark.parametrize("kind", ["squared", "p90", "quantiles", "yes/no", "classes"])
 def test_every_kind_of_outcome_reads_back_what_it_issued(kind):
-    sheet = as_sheet(kind)
-    rule, future = audit(sheet.query("time < 20"), method="adaptive").rule, sheet.query("time >= 20")
+    sheet, options = as_sheet(kind), {"method": "adaptive", "quantile": 0.9 if kind == "p90" else None}
+    rule, future = audit(sheet.query("time < 20"), **options).rule, sheet.query("time >= 20")
     whole = rule.apply(future)
     again = rule.apply(pd.concat([whole.query("time < 30"), future.query("time >= 30")]))
     pd.testing.assert_frame_equal(again.sort_index(), whole, atol=1e-4)

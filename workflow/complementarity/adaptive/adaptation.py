@@ -73,10 +73,9 @@ class Adaptation:
             return Plan(is_counted, is_issued, is_missed, is_stale, None)
         schedule = self.calendar.schedule(table if is_counted.all() else table.take(is_counted))
         issued, resolved = is_issued[is_counted], ~np.isnan(table.truth[is_counted])
-        # No forecast is given before the audit, or slipped in before others that have taken their reserves.
         made, latest = np.maximum(schedule.made, 0), schedule.made[issued].max(initial=0)
         is_missed[is_counted] = missed = ~issued & (made < latest) & (resolved | (schedule.known <= latest))
-        schedule = replace(schedule, made=np.where(issued | missed, made, np.maximum(made, latest)))
+        schedule = replace(schedule, made=made)  # the rule gave nothing before its audit ended
         is_stale[is_counted] = schedule.is_stale(issued | resolved) & ~(issued | missed)
         return Plan(is_counted, is_issued, is_missed, is_stale, schedule)
 
@@ -94,12 +93,18 @@ class Adaptation:
         is_free = ~(plan.is_issued | plan.is_missed | plan.is_stale)[plan.is_counted]
         settled, (grown, rows) = forecasts[plan.is_counted], self._with_room(rule, later, plan.schedule)
         account = Account(self.cap, outcome, rule.current_forecast(later), rows.weight)
-        for resolved, new, change in grown._walk(outcome, rows, plan.schedule, later.truth):
+        # Issued forecasts have taken their reserves, so a row that is added later must pay after them.
+        made = plan.schedule.made
+        latest = made[plan.is_issued[plan.is_counted]].max(initial=0)
+        added, is_due = np.flatnonzero(is_free & (made < latest)), is_free & (made >= latest)
+        for resolved, new, changes in grown._walk(outcome, rows, plan.schedule, later.truth):
             account.settle(resolved, later.truth[resolved])
             if len(others := new[~is_free[new]]):
                 account.give(others, settled[others])
-            if len(free := new[is_free[new]]):
-                wanted = outcome.basis.valid((rows.today[..., free] + change[..., is_free[new]]).T)
+            if len(
+                free := np.append(added, new[is_due[new]]) if latest in made[new[:1]] else new[is_due[new]]
+            ):
+                wanted = outcome.basis.valid((rows.today[..., free] + changes[..., free]).T)
                 account.give(free, account.affordable(free, outcome.act(wanted), rows.lead[free]))
         forecasts[plan.is_counted] = account.forecasts
         return forecasts
@@ -109,7 +114,7 @@ class Adaptation:
     ) -> Iterator[tuple[Integers, Integers, Floats]]:
         """At each step, learn from the rows whose outcomes have come, and then propose for the new rows.
 
-        It yields both sets of rows and the changes proposed, and it changes `memory`.
+        It yields both sets of rows and every change proposed so far, and it changes `memory`.
         """
         learner, target = Learner(outcome.basis, self.memory), outcome.target(truth)
         proposals = Proposal.room_for(rows)
@@ -118,7 +123,7 @@ class Adaptation:
                 learner.learn(rows.take(resolved), proposals.take(resolved), target[resolved])
             if len(new):
                 proposals.put(new, learner.propose(rows.take(new)))
-            yield resolved, new, proposals.mixed[..., new]
+            yield resolved, new, proposals.mixed
 
     def _with_room(self, rule: Rule, table: Forecasts, schedule: Schedule) -> tuple["Adaptation", Rows]:
         """A copy that knows the table's series and leads, and the table as the learner sees it."""

@@ -223,9 +223,9 @@ def _at_shared_levels(arranged: Arranged, levels: Sequence[float], wanted: Seque
         return values[:, [list(levels).index(each if each in own else [*own, levels[0]][0]) for each in kept]]
 
     def only_given(values: Floats | None) -> Floats | None:
-        return (
-            None if values is None else pd.DataFrame(values, columns=levels).reindex(columns=kept).to_numpy()
-        )
+        if values is None or len(kept) == 1:  # one level may be written in a plain column
+            return None if values is None else taken(values)
+        return pd.DataFrame(values, columns=levels).reindex(columns=kept).to_numpy()
 
     table = replace(
         table,
