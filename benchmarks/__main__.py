@@ -13,8 +13,12 @@ NAMES = [
     "audit",
     "monitoring",
     "adaptive",
+    "quantiles",
+    "intervals",
     "classes",
     "decisions",
+    "reader_studies",
+    "planning",
     "prompting",
     "rebuild",
 ]
