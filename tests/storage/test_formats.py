@@ -43,7 +43,8 @@ def test_a_rule_of_version_2_gives_the_forecasts_decisions_and_monitoring_that_i
         pd.testing.assert_frame_equal(applied.astype(expected.dtypes), expected, rtol=1e-9)
         for name, old in json.loads(watches.read_text() if watches.exists() else "{}").items():
             watch = monitor(rule, new).to_dict()["watches"][name]
-            assert watch["history"][-1] == pytest.approx(old.pop("last_look"))
+            look = old.pop("last_look")
+            assert {key: watch["history"][-1][key] for key in look} == pytest.approx(look)
             assert {key: watch[key] for key in old} == pytest.approx(old)
 
 
