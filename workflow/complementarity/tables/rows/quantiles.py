@@ -213,8 +213,9 @@ def at_shared_levels(arranged: Arranged, levels: Sequence[float], wanted: Sequen
         return values[:, [list(levels).index(each if each in own else [*own, levels[0]][0]) for each in kept]]
 
     issued = table.issued
-    if issued is not None:
-        issued = pd.DataFrame(issued, columns=levels).reindex(columns=kept).to_numpy()
+    if issued is not None:  # one level may be written in a plain column
+        given_out = pd.DataFrame(issued, columns=levels).reindex(columns=kept).to_numpy()
+        issued = taken(issued) if len(kept) == 1 else given_out
     table = replace(
         table,
         human=taken(table.human),
