@@ -61,7 +61,7 @@ def periods_and_calendar(values: pd.Series, calendar: Calendar) -> tuple[pd.Seri
         periods, calendar = _read(text, calendar, unit_of(str(values.name)))
     except _Unreadable as error:
         spelling, problem, *question = error.args
-        row = values.index[np.argmax(codes == text.index[text.str.startswith(spelling)][0])]
+        row = values.index[np.argmax(codes == text.str.startswith(spelling).idxmax())]
         problem = f"Column {values.name!r}, row {row}: {spelling[:60]!r} {problem}"
         raise (Question(problem, *question) if question else InputError(problem)) from None
     return periods.reindex(codes).set_axis(values.index).rename(values.name), calendar
@@ -109,8 +109,10 @@ def _read(text: pd.Series, calendar: Calendar, unit: str | None) -> tuple[pd.Ser
             local = text.str.replace(r"(:[\d.]+) ?(Z|[+-]\d\d(:?\d\d)?)$", r"\1", regex=True)
             universal = pd.to_datetime(text, format="ISO8601", utc=True)
             return _local(pd.to_datetime(local, format="ISO8601"), universal), calendar
-    if text.str.fullmatch(r"\d\d?\.(19|20)\d{0,2}").all() and text.str.contains(r"\d{4}").any():
+    if text.str.fullmatch(r"0?\d\d?\.(19|20)\d{0,2}").all() and text.str.contains(r"\d{4}").any():
         text = text.map(lambda each: f"{float(each):.4f}".replace(".", "/"))  # as a number, 1.2020 is 1.202
+    if text.str.fullmatch(r"20\d\d0(0[1-9]|1[0-3])").all():  # accounting systems give a period three digits
+        text = text.str[:4] + text.str[5:]
     if text.str.fullmatch(r"1\d{12}").all():  # milliseconds since 1970, as JSON often has them
         return pd.to_datetime(text.astype("int64"), unit="ms"), calendar
     are_numbers = text.str.fullmatch(r"-?\d+(\.\d+)?").all()

@@ -45,18 +45,20 @@ OBVIOUS = {
 # These count only where no name is obvious.
 _LIKELY = {
     "truth": r"(actuals?|observed|true|reali[sz]ed)_\w+|(gold|reference)_standard|outturn|sales|demand",
-    "human": rf"({_PEOPLE}|{JOBS})(_({FORECAST}|{CALL}|risk|rating))?(_?\d+)?|(reader|rater)_?\d+"
-    f"|(reader|rater)_({FORECAST}|rating)"
+    "human": rf"({_PEOPLE}|{JOBS})((_\w+)?_({FORECAST}|{CALL}|risk|rating|birads|qty|units|unaided))?(_?\d+)?"
+    rf"|(reader|rater)(_?\d+|_({FORECAST}|rating))"
     "|(staff|manual|judge?mental|consensus|final|adjusted)_(forecast|fcst)",
     "ai": f"(stat|statistical|system|baseline)_({FORECAST})|y_?(hat|pred|prob|score)|predicted(_.*)?",
+    "cluster": f"patient{_ID}|mrn",
     "forecaster": "(forecast_)?(source|method)",
     "horizon": r"(forecast_)?(h|lag|lead|step)(_\w+)?",
 }
+_HUMP = re.compile("(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 # `ai_error` gives the outcome away, and `ai_rationale` is prose: neither is taken for a forecast unasked.
 _ABOUT_A_FORECAST = (
     r".*_(id|name|version|date|time|year|type|used|err|errors?|residual|loss|brier|correct|accuracy"
-    r"|conf|confidence|sd|std|lower|upper|threshold|cutoff"
-    r"|cost|tokens|latency|rationale|reasoning|notes?|model)"
+    r"|conf|confidence|sd|std|lower|upper|threshold|cutoff|uncertainty|agrees?|accepted|override|adjustment"
+    r"|cost|tokens|latency|runtime|rationale|reasoning|notes?|model)"
     r"|.*_(with|after|saw)_ai"
 )
 
@@ -114,23 +116,24 @@ def only(names: list[str]) -> str:
 
 
 def named_like(pattern: str, among: Iterable[str]) -> list[str]:
-    return [name for name in among if re.fullmatch(pattern, key(name))]
+    """`pattern` is in lower case, with _ between words. A name may also part them as TargetDate does."""
+    match = re.compile(pattern).fullmatch
+    return [name for name in among if match(key(name)) or match(key(_HUMP.sub("_", name)))]
 
 
 def obvious(role: str, among: Iterable[str]) -> list[str]:
     """The names that plainly stand for a role."""
     found = named_like(OBVIOUS[role], among)
     if role == "ai":
-        return [name for name in found if not re.fullmatch(_ABOUT_A_FORECAST, key(name))]
+        return [name for name in found if not named_like(_ABOUT_A_FORECAST, [name])]
     return named_like(role, found) or found
 
 
 def likely(role: str, among: Sequence[str]) -> list[str]:
     """The obvious names, or else those that often stand for a role, as "Planner (units)" does."""
-    pattern = "|".join([OBVIOUS[role], _LIKELY[role]]) if role in _LIKELY else "(?!)"
-    return obvious(role, among) or [
-        name
-        for name in among
-        if re.fullmatch(pattern, key(re.sub(r"[(\[].*[)\]]$", "", name)))
-        and (role == "horizon" or not re.fullmatch(_ABOUT_A_FORECAST, key(name)))
-    ]
+    if (found := obvious(role, among)) or role not in _LIKELY:
+        return found
+    bare = {name: re.sub(r"[(\[].*[)\]]$", "", name) for name in among}
+    fitting = named_like(f"{OBVIOUS[role]}|{_LIKELY[role]}", bare.values())
+    others = [] if role in ("horizon", "cluster") else named_like(_ABOUT_A_FORECAST, fitting)
+    return [name for name in among if bare[name] in fitting and bare[name] not in others]

@@ -13,7 +13,7 @@ from complementarity.forecasts import Forecasts
 from complementarity.ledger import Ledger
 from complementarity.tables.cells import as_text, central, joint_labels, stop_at
 from complementarity.tables.formats.files import Source
-from complementarity.tables.formats.sheet import Sheet, naming_files, place_of
+from complementarity.tables.formats.sheet import Sheet, distinct_columns, naming_files, place_of
 from complementarity.tables.formats.sources import read_sheet
 from complementarity.tables.formula_inputs import FormulaInputs, formula_inputs
 from complementarity.tables.layout import Layout
@@ -123,7 +123,7 @@ def read_rows(
     """New rows come with the schema of the audited table. `keep_bare` keeps rows that have no forecast."""
     ledger, notes, layout = Ledger(), [], asked
     ledger.count("stray cell far from the table", sheet.strays)
-    cells = _distinct_columns(clutter.data_rows(sheet.cells, ledger), asked)
+    cells = distinct_columns(clutter.data_rows(sheet.cells, ledger), asked)
     if outcomes is not None:
         cells, layout, note = with_outcomes(cells, outcomes, layout, audited)
         notes.append(note)
@@ -175,8 +175,8 @@ def read_rows(
     unused = [name for name in free if name not in [*layout.named(), quantiles.output_type(cells)]]
     if not audited:
         check_unused(table, asked, layout, cells[unused])
-    if not (audited or asked.cluster or asked.item or asked.independent):
-        check_rows_are_items(arranged, cells[unused])
+        if not (asked.cluster or asked.item or asked.independent):
+            check_rows_are_items(layout, table, cells[unused])
 
     return Reading(
         arranged,
@@ -193,13 +193,6 @@ def read_rows(
         sheet.starts,
         notes,
     )
-
-
-def _distinct_columns(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
-    repeated = cells.columns.duplicated()
-    if twice := [name for name in cells.columns[repeated] if any(layout.recognised([name]))]:
-        raise InputError(f"Several columns are called {twice[0]!r}. Rename all but one.")
-    return cells.loc[:, ~repeated]
 
 
 def _with_columns(

@@ -73,6 +73,16 @@ def naming_files(starts: Mapping[str, int]) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def naming_source(title: str) -> Iterator[None]:
+    """Within this block, an error starts with the table that it is about."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (f"In {title!r}: {error}",)
+        raise
+
+
 def with_header(cells: pd.DataFrame, header: Sequence[object]) -> pd.DataFrame:
     return cells.set_axis(["" if name is None else str(name).strip() for name in header], axis="columns")
 
@@ -85,3 +95,10 @@ def likeliest_header(rows: Sequence[Sequence[object]], layout: Layout) -> tuple[
     scores = list(zip(layout.recognised(*filled), widths, strict=True))
     best = max(scores, default=(0, 0))
     return best, scores.index(best) if scores else 0
+
+
+def distinct_columns(cells: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    repeated = cells.columns.duplicated()
+    if twice := [name for name in cells.columns[repeated] if any(layout.recognised([name]))]:
+        raise InputError(f"Several columns are called {twice[0]!r}. Rename all but one.")
+    return cells.loc[:, ~repeated]

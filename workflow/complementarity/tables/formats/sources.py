@@ -12,7 +12,7 @@ import pandas as pd
 from complementarity.errors import InputError, option
 from complementarity.tables.cells import TEXT
 from complementarity.tables.formats.files import FORMATS, Source, read_file, read_frame, split_name
-from complementarity.tables.formats.sheet import Sheet, naming_files
+from complementarity.tables.formats.sheet import Sheet, distinct_columns, naming_files, naming_source
 from complementarity.tables.layout import Layout
 from complementarity.tables.limits import check_size
 from complementarity.tables.names import all_in, key, likely, listed, matching, obvious, quoted
@@ -60,10 +60,8 @@ def read_sheet(source: Source, layout: Layout, outcomes: object = None) -> Sheet
     sheets, rows = {}, 0
     for place, file in files.items():
         if place not in apart:
-            try:
+            with naming_source(str(file)):
                 sheets[place] = sheet = replace(read_file(file, layout), content=b"")
-            except InputError as error:
-                raise InputError(f"In {str(file)!r}: {error}") from None
             check_size(rows := rows + len(sheet.cells), sheet.cells.shape[1])
     if not sheets:
         raise InputError(f"There is no table in {quoted(paths)}.")
@@ -79,10 +77,9 @@ def _stacked(sheets: dict[Path, Sheet], layout: Layout) -> Sheet:
     parts, starts, start = [], {}, 0
     for file, sheet in zip(files, sheets.values(), strict=True):
         names = [spelt.setdefault(key(name), name) for name in sheet.cells.columns]
-        if twice := {name for name in names if names.count(name) > 1 and any(layout.recognised([name]))}:
-            raise InputError(f"In {str(file)!r}, several columns are called {quoted(twice)}. Keep one.")
         cells = sheet.cells.set_axis(names, axis="columns").set_axis(sheet.cells.index + start)
-        cells = cells.loc[:, ~cells.columns.duplicated()]
+        with naming_source(str(file)):
+            cells = distinct_columns(cells, layout)
         starts[str(file)], start = start, max(cells.index, default=start)
         if len(separators) > 1:  # then the files may differ in their decimal marks too
             signals = [

@@ -36,7 +36,8 @@ def without_derived(ais: Sequence[str], layout: Layout, cells: pd.DataFrame) -> 
     def is_derived(name: str) -> bool:
         if any(describes(name, other) for other in ais):
             return True
-        if len(ais) > 1 and _restates(table[name], truth):
+        is_flag = table[name].max() == 1 and table[name].nunique() == 2 and truth.abs().median() > 10
+        if len(ais) > 1 and (is_flag or _restates(table[name], truth)):
             return True
         # A forecast can be worked back from its error, and then the numbers do not say which is which.
         for other in sources[name]:
@@ -68,6 +69,7 @@ def _sources(table: pd.DataFrame, truth: pd.Series) -> dict[str, list[str]]:
         return np.asarray(np.abs(np.diff(ranks[rows], axis=0)).sum(axis=0))
 
     by_chance, by_outcome = roughness(), roughness(truth)
+    alone = pd.DataFrame({name: roughness(forecast) for name, forecast in table.items()}, table.columns)
     sources: dict[str, list[str]] = {name: [] for name in table}
     for name, forecast in table.items():
         if truth.nunique() == 2:
@@ -76,8 +78,11 @@ def _sources(table: pd.DataFrame, truth: pd.Series) -> dict[str, list[str]]:
             miss = forecast - truth
             errors = (miss, miss / truth, miss / forecast, miss.abs(), (miss / truth).abs())
             by_error = np.min([roughness(error) for error in errors], axis=0)
-        rivals = np.minimum(by_outcome, roughness(forecast))
-        for column in table.columns[(by_error < SMOOTH * by_chance) & (CLEARER * by_error < rivals)]:
+        is_function = (by_error < SMOOTH * by_chance) & (
+            CLEARER * by_error < np.minimum(by_outcome, alone[name])
+        )
+        # A good forecast can nearly be worked back from its entropy and the outcome, yet it is the source.
+        for column in table.columns[is_function & (by_error <= alone.loc[name])]:
             sources[column].append(str(name))
     return sources
 

@@ -138,7 +138,9 @@ def _step(dates: pd.Series) -> float:
 def _holds_time(column: pd.Series) -> bool:
     """Dates under any name but a birth's, or periods under an everyday name. One period is no history."""
     name, text = key(column.name), sample(column)
-    named = re.fullmatch(f"{OBVIOUS['time']}|{OBVIOUS['origin']}", name) and not re.fullmatch(VAGUE, name)
+    named = named_like(f"{OBVIOUS['time']}|{OBVIOUS['origin']}", [str(column.name)]) and not re.fullmatch(
+        VAGUE, name
+    )
     filled = len(text) / len(spaced(column))
     if filled < (0.5 if named else 0.9) or re.search(r"birth|born|\bdob|version", name):
         return False
@@ -154,8 +156,8 @@ def _holds_time(column: pd.Series) -> bool:
         return False
     try:
         periods = read_periods(distinct, "day-first")
-    except InputError:  # such as the names of weekdays
-        return False
+    except InputError:  # weekdays are no history, but what mentions years must not be passed over
+        return bool(named) and mostly(distinct.str.contains(r"(19|20)\d\d"))
     if periods.dtype.kind == "M" or not named:
         return periods.dtype.kind == "M"
     if name in ("t", "time"):  # may well be a duration

@@ -15,7 +15,7 @@ from complementarity.ledger import Ledger
 from complementarity.periods import Calendar, period_name
 from complementarity.tables.cells import as_text, groups, is_gap, labels, matchable, mostly, sample
 from complementarity.tables.formats.files import Source
-from complementarity.tables.formats.sheet import naming_files
+from complementarity.tables.formats.sheet import distinct_columns, naming_files, naming_source
 from complementarity.tables.formats.sources import read_sheet, title_of
 from complementarity.tables.layout import Layout, require
 from complementarity.tables.names import all_in, key, listed, named_like, obvious, only, quoted
@@ -36,27 +36,19 @@ def with_outcomes(
     """The cells with a column of outcomes, the layout that names it, and how well the two tables matched."""
     named = layout.truth.removesuffix(APART) if layout.truth else None
     sheet = read_sheet(source, Layout(named, time=layout.time, item=layout.item, series=layout.series))
-    theirs = clutter.data_rows(sheet.cells, Ledger())
-    theirs = theirs.loc[:, ~theirs.columns.duplicated()]
-    title = repr(title_of(source, "the outcomes"))
+    theirs = distinct_columns(clutter.data_rows(sheet.cells, Ledger()), Layout(named))
+    title = title_of(source, "the outcomes")
     truth = _outcome_column(theirs, cells, named if not audited or all_in(named, list(theirs)) else None)
-    try:
-        with naming_files(sheet.starts):
-            theirs = unambiguous(theirs, [truth], sheet.separator, layout.decimal)
-            keys = _keys(cells, theirs.drop(columns=truth), layout, audited.step if audited else None)
-            own, other = _codes(list(keys.values()))
-            rows = _rows_by_key(other, theirs[truth], list(keys), layout.revised, own)
-    except InputError as error:
-        error.args = (f"In {title}: {error}",)
-        raise
+    with naming_source(title), naming_files(sheet.starts):
+        theirs = unambiguous(theirs, [truth], sheet.separator, layout.decimal)
+        keys = _keys(cells, theirs.drop(columns=truth), layout, audited.step if audited else None)
+        own, other = _codes(list(keys.values()))
+        rows = _rows_by_key(other, theirs[truth], list(keys), layout.revised, own)
     position = rows.index.get_indexer(own)
     if not ((position >= 0).any() or audited):  # new rows may all be open
-        shown = [
-            ", ".join(period_name(side.values()[0]) for side in pair)
-            for pair in zip(*keys.values(), strict=True)
-        ]
+        shown = [", ".join(period_name(pair[side].values()[0]) for pair in keys.values()) for side in (0, 1)]
         raise InputError(
-            f"No outcome in {title} matches a forecast by {quoted(keys)}. "
+            f"No outcome in {title!r} matches a forecast by {quoted(keys)}. "
             f"The forecasts start with {shown[0]!r}, and the outcomes with {shown[1]!r}."
         )
     joined = theirs[truth].iloc[np.append(rows.to_numpy(), 0)[position]].set_axis(cells.index)
@@ -65,7 +57,7 @@ def with_outcomes(
     if name in cells:  # the table's own outcomes stay where none is given
         joined = joined.astype(object).mask(position < 0, cells[name].astype(object))
     note = (
-        f"The outcomes in {title} were joined by {quoted(keys)}. Rows of forecasts with no match: "
+        f"The outcomes in {title!r} were joined by {quoted(keys)}. Rows of forecasts with no match: "
         f"{(position < 0).sum():,}. Outcomes with no forecast: {(~rows.index.isin(own)).sum():,}."
     )
     return cells.assign(**{name: joined}), replace(layout, truth=name), note

@@ -34,10 +34,10 @@ MEDIAN = 0.5
 LEVEL_NAMES = "quantiles?|quantile_level|percentile|output_type_id"
 POINTS = ("median", "point", "mean")  # a hub's output types, the best stand-in for a median first
 OUTPUT_TYPES = ("quantile", *POINTS, "pmf", "cdf", "sample")
-_AT_LEVEL = (  # as model_p90, model_q0.9, AutoETS-lo-80, p90_model and p90
+_AT_LEVEL = (  # as model_p90, model_q0.9, AutoETS-lo-80, p90_model, p90 and 0.9
     r"(?P<stem>.+?)[-_. ](?P<kind>p|ql?|lo|hi|lower|upper)[-_]?(?P<number>[\d.]+)",
     r"(?P<kind>p|q)(?P<number>[\d.]+)(?:[-_ ](?P<stem>.+))?",
-    r"(?P<stem>.+?)[-_ ](?P<kind>)(?P<number>0\.\d+)",
+    r"(?:(?P<stem>.+?)[-_ ])?(?P<kind>)(?P<number>0\.\d+)",
 )
 
 

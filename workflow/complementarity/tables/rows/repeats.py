@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from complementarity.errors import Question
+from complementarity.forecasts import Forecasts
 from complementarity.tables.cells import LETTER, central, clashes, first_known, fits, mostly, spellings
+from complementarity.tables.layout import Layout
 from complementarity.tables.names import key
-from complementarity.tables.rows.forms import Arranged
 
 
-def check_rows_are_items(arranged: Arranged, unused: pd.DataFrame) -> None:
+def check_rows_are_items(layout: Layout, table: Forecasts, unused: pd.DataFrame) -> None:
     """Where nothing groups a table's rows, they must not look like repeats."""
-    layout, table = arranged.layout, arranged.forecasts
     item = table.labels.get("item")
     if table.classes or not table.ai or (layout.series and item):
         return
@@ -23,20 +23,13 @@ def check_rows_are_items(arranged: Arranged, unused: pd.DataFrame) -> None:
     rows = pd.DataFrame({"truth": table.truth, "human": central(table.human), "ai": ai}, table.row_numbers)
     known = ~np.isnan(table.truth) & ~np.isnan(ai) & (rows.index.is_unique or ~rows.index.duplicated())
     unit = table.labels.get("cluster") or item
-    if known.any() and (unit is None or np.bincount(unit.codes[known] + 1)[1:].max(initial=0) <= 1):
-        _check_no_repeats(
-            rows[known], unused.loc[rows.index[known]], has_ids=bool(layout.item or layout.cluster)
-        )
-
-
-def _check_no_repeats(rows: pd.DataFrame, others: pd.DataFrame, has_ids: bool) -> None:
-    """`rows` has the columns truth, human and ai, in the file's order; `others` has the unused columns.
-
-    Rows with ids of their own are taken at their word, unless another column plainly names the items.
-    """
+    if not known.any() or (unit is not None and np.bincount(unit.codes[known] + 1)[1:].max(initial=0) > 1):
+        return
+    # Rows with ids of their own are taken at their word, unless another column plainly names the items.
+    rows, has_ids = rows[known], bool(layout.item or layout.cluster)
     independent = {"Rows are independent": {"independent": True}}
     ranks = cache(lambda name: np.unique(rows[name], return_inverse=True)[1])
-    for name, column in others.items():
+    for name, column in unused.loc[rows.index].items():
         codes, text = spellings(column)
         codes = np.where((text == "").to_numpy(bool)[codes], -1, codes)
         has_ids |= len(text) == len(column) and _is_id(text)
