@@ -5,7 +5,7 @@ import os
 from typing import Any
 
 import yaml
-from jsonschema import Draft202012Validator
+from jsonschema import Draft202012Validator, ValidationError
 from referencing import Registry, Resource
 from snakemake.exceptions import WorkflowError
 from snakemake.utils import update_config
@@ -57,4 +57,9 @@ def schema_problems(config: dict[str, Any]) -> list[str]:
         for name, study in read_catalogue().items()
     }
     errors = Draft202012Validator(schema, registry=registry).iter_errors(config)
-    return [f"{'.'.join(map(str, error.path)) or 'top level'}: {error.message}" for error in errors]
+    return [f"{'.'.join(map(str, error.path)) or 'top level'}: {_reason(error)}" for error in errors]
+
+
+def _reason(error: ValidationError) -> str:
+    """A key that is refused on purpose says why."""
+    return error.schema.get("description", error.message) if error.validator == "not" else error.message

@@ -43,3 +43,7 @@ properties:
   year_start: {type: integer, minimum: 1, maximum: 12}
   last_zeros: {enum: [zero, missing]}
   revised: {enum: [first, last]}
+patternProperties:
+  ^(weight|by)$:
+    not: {}
+    description: The workflow's analyses weigh all rows alike and report no subgroups. Use `complementarity audit` for these.

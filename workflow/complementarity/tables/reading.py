@@ -155,9 +155,8 @@ def read_rows(
         arranged, places = quantiles.from_rows(layout, cells, columns, grouping.labels, ledger, level, wanted)
     elif by_level or wanted:
         columns, levels = quantiles.from_columns(layout, columns, by_level)
-        arranged = quantiles.at_shared_levels(
-            arrange(layout, cells, columns, grouping.labels, ledger), levels, wanted
-        )
+        arranged = arrange(layout, cells, columns, grouping.labels, ledger)
+        arranged = quantiles.at_shared_levels(arranged, levels, wanted)
     else:
         arranged = arrange(layout, cells, columns, grouping.labels, ledger)
 
@@ -167,11 +166,9 @@ def read_rows(
     if not (yes_no or table.classes):
         table = without_placeholders(table, layout)
     arranged = _with_extras(replace(arranged, forecasts=table), cells, sheet.separator)
-    if not table.classes:
-        arranged = replace(
-            arranged, layout=checked(arranged.layout, arranged.forecasts, yes_no, current, not audited)
-        )
     layout, table = arranged.layout, arranged.forecasts
+    if not table.classes:
+        layout = checked(layout, table, yes_no, current, is_audit=not audited)
     unused = [name for name in free if name not in [*layout.named(), quantiles.output_type(cells)]]
     if not audited:
         check_unused(table, asked, layout, cells[unused])
@@ -179,7 +176,7 @@ def read_rows(
             check_rows_are_items(layout, table, cells[unused])
 
     return Reading(
-        arranged,
+        replace(arranged, layout=layout),
         asked,
         ledger,
         yes_no,

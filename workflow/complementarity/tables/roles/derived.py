@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Booleans, Floats
 from complementarity.errors import Question
 from complementarity.tables.layout import Layout
 from complementarity.tables.names import key, listed
@@ -82,9 +82,20 @@ def _sources(table: pd.DataFrame, truth: pd.Series) -> dict[str, list[str]]:
             CLEARER * by_error < np.minimum(by_outcome, alone[name])
         )
         # A good forecast can nearly be worked back from its entropy and the outcome, yet it is the source.
-        for column in table.columns[is_function & (by_error <= alone.loc[name])]:
+        is_function &= by_error <= 2 * alone.loc[name]
+        for column in table.columns[is_function | _turns(table, forecast, truth)]:
             sources[column].append(str(name))
     return sources
+
+
+def _turns(table: pd.DataFrame, forecast: pd.Series, truth: pd.Series) -> Booleans:
+    """The columns that follow a forecast exactly, but upwards under one outcome and downwards under the
+    other, as its miss does. Where one outcome is rare, its rows add too little roughness to show that."""
+    if truth.nunique() > 2 or truth.value_counts().min() < 3:
+        return np.zeros(table.shape[1], bool)
+    with np.errstate(all="ignore"):  # a constant has no correlation
+        no, yes = (rows.rank().corrwith(forecast[rows.index].rank()) for _, rows in table.groupby(truth))
+    return np.asarray(no * yes < -0.99)
 
 
 def _restates(column: pd.Series, truth: pd.Series) -> bool:
