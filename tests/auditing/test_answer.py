@@ -70,7 +70,8 @@ def test_no_page_contradicts_itself(seed):
 
     is_adopted = answer.action == "adopt"
     assert is_adopted == ("complementarity apply" in told)
-    assert is_adopted != answer.headline.startswith(("No change", "Do not", "Keep today's"))
+    is_kept = answer.headline.startswith(("No change", "Do not", "Keep today's"))
+    assert is_adopted != (is_kept or "before you change any call" in answer.headline)
     if is_adopted:
         assert gain.high >= 0 and gain.estimate > -0.05
         assert (gain.estimate <= 0) == ("expect little" in answer.headline)
@@ -84,7 +85,9 @@ def test_no_page_contradicts_itself(seed):
     # A choice that plainly does better than the advice is owned up to.
     ahead = [each.gain for each in compared.scores[compared.measure].values()]
     if ahead := [each for each in ahead if each.low > max(gain.estimate, 0) + 0.01]:
-        assert any(f"removed {percent(each.estimate)}" in told for each in ahead)
+        least = max(each.estimate for each in ahead)
+        owned = [each.gain.estimate for each in compared.scores[compared.measure].values()]
+        assert any(f"removed {percent(each)}" in told for each in owned if each >= least)
         assert not answer.headline.startswith("No change") or "leans towards" in answer.headline
         assert "nothing points" not in told
 
@@ -119,6 +122,16 @@ def test_with_a_cost_the_gain_and_the_counts_are_those_of_the_decisions():
     assert result.answer.gain.estimate == approx(1 - after / before)
     assert f"catches {rule.true_positives - today.true_positives} more" in result.answer.changes[0]
     assert f"{rule.false_positives - today.false_positives} more false alarms" in result.answer.changes[0]
+
+
+def test_calls_that_catch_less_are_not_advised_until_a_cost_is_stated():
+    random = np.random.default_rng(0)
+    truth = (random.random(3000) < 0.1) * 1
+    human = (random.random(3000) < 0.2 + 0.7 * truth) * 1
+    table = pd.DataFrame({"item": range(3000), "truth": truth, "human": human})
+    answer = audit(table.assign(ai=expit(random.normal(size=3000) + truth))).answer
+    assert answer.action == "wait" and "sensitivity falls" in answer.headline
+    assert len(answer.next_steps) == 1 and "`cost`" in answer.next_steps[0]
 
 
 def test_thin_evidence_says_which_way_it_leans_and_how_to_settle_it():
@@ -175,10 +188,10 @@ def test_review_counts_each_series_on_its_own_scale():
 
 def test_a_rule_that_passes_its_test_but_does_harm_on_later_periods_is_withdrawn():
     """The people were erratic at first and have been sharp since, so shrinking their forecasts now hurts."""
-    truth, slip = np.random.default_rng(0).normal(size=(2, 2400))
-    week = np.arange(2400) // 4
-    human = truth + slip * np.where(week < 200, 2, 0.1)
-    table = pd.DataFrame({"week": week, "series": np.arange(2400) % 4, "truth": truth, "human": human})
+    truth, slip = np.random.default_rng(0).normal(size=(2, 3000))
+    week = np.arange(3000)
+    human = truth + slip * np.where(week < 1000, 1, 0.1)
+    table = pd.DataFrame({"week": week, "truth": truth, "human": human})
     result = audit(table, method="certified")
     assert (result.recommendation, result.answer.action) == ("no change", "keep")
     assert "did harm on held-out rows" in str(result)

@@ -1,5 +1,6 @@
 """What to advise, given what an examination found. The rest of the answer follows from this."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -11,7 +12,8 @@ from complementarity.auditing.findings import NOT_ENOUGH_EVIDENCE, USE_IT
 from complementarity.display.rendering import MEASURES, figure, percent, printable
 from complementarity.inference.intervals import Interval
 
-PEOPLES = "the people's forecasts"
+MOST_NAMED = 2  # AIs; more are counted
+CLEARLY_AHEAD = 0.05  # of today's loss
 CHOICES = {
     "wrong calls": "calls",
     "wrong labels": "labels",
@@ -41,7 +43,9 @@ class Situation:
         rival: A forecast that plainly beat the rule on those rows, if there is one.
     """
 
-    def __init__(self, found: Examination) -> None:
+    def __init__(self, found: Examination, steps: Sequence[str]) -> None:
+        """If the forecasts are the `steps` of a process, the last one stands in the people's place."""
+        self.people = printable(steps[-1]) if steps else "the people's forecasts"
         self.found, self.settings, self.best = found, found.settings, found.overall
         self.tested = self.best.record or Backtest()
         compared, tally, policy = self.tested.comparison, self.tested.tally, found.recommended.decisions
@@ -61,22 +65,34 @@ class Situation:
         keeps_labels = bool(self.best.rule.classes) and not self.best.rule.changes_labels
         self.keeps_choices = not self.changes_decisions if policy else keeps_labels
 
-        team = self.best.rule.weights
-        self.ai = f"{len(team)} AIs" if len(team) > 1 else printable(self.best.name)
+        self.ai = _named(list(self.best.rule.weights) or [self.best.name])
         is_ai_today = self.settings.current == "ai"
-        self.today, self.other = (self.ai, PEOPLES) if is_ai_today else (PEOPLES, self.ai)
+        self.today, self.other = (self.ai, self.people) if is_ai_today else (self.people, self.ai)
         people = self.best.record and self.best.record.humans_add
         verdict = people.verdict if people and is_ai_today else self.best.verdict
         is_left_out = bool(found.findings) and self.best.recommendation in ("no change", "recalibrate")
         self.is_open = is_left_out and verdict == NOT_ENOUGH_EVIDENCE
 
         self.to_beat = max(self.gain.estimate if self.gain else 0, 0) + self.settings.useful_share
-        ahead = [name for name, gain in self.gains.items() if gain.low > self.to_beat and name != BEST_GUESS]
+        ahead = [
+            name
+            for name, gain in self.gains.items()
+            if gain.low > (0 if gain.estimate > self.to_beat + CLEARLY_AHEAD else self.to_beat)
+            and name != BEST_GUESS
+        ]
         self.rival = max(ahead, key=lambda name: self.gains[name].estimate, default=None)
 
     @property
     def guess_is_ahead(self) -> bool:
         return bool(self.guess and self.guess.estimate > self.to_beat)
+
+    @property
+    def is_a_trade(self) -> bool:
+        """Fewer wrong calls for more misses is a choice that only the user's costs can make."""
+        tally = self.tested.tally
+        return bool(
+            self.loss == "wrong calls" and tally and tally.catches_less and self.gain and self.gain.low > 0
+        )
 
     def did(self, gain: Interval) -> str:
         """What a forecast did to today's error."""
@@ -97,8 +113,7 @@ class Situation:
                 for name in self.found.recommended.forecasts.uses
                 if name not in self.best.rule.today.needs
             ]
-            other = self.other if self.settings.current == "ai" else printable("".join(added))
-            other = f"{len(added)} AIs" if added[1:] else other
+            other = self.other if self.settings.current == "ai" else _named(added)
             change = f"combines {self.today} with {other}" if added else f"corrects {self.today}"
             return f"Use the adaptive rule, which {change} as outcomes arrive"
         if self.best.recommendation == "recalibrate":
@@ -107,10 +122,10 @@ class Situation:
             return f"Recalibrate {self.today}{without}"
         if self.best.recommendation == "AI alone":
             is_team = len(self.best.rule.weights) > 1
-            return f"Use {self.ai} {'together, without the people' if is_team else 'alone'}"
+            return f"Use {self.ai} {f'together, in place of {self.people}' if is_team else 'alone'}"
         if not self.best.ai_weight and self.settings.current == "ai":
-            return f"Use {PEOPLES} in place of {self.ai}"
-        return f"Combine {PEOPLES} with {self.ai}"
+            return f"Use {self.people} in place of {self.ai}"
+        return f"Combine {self.people} with {self.ai}"
 
     @cached_property
     def advice(self) -> Advice:
@@ -129,6 +144,10 @@ class Situation:
             text = f"Keep today's {CHOICES[self.loss]}, since no others are shown to be better."
             extra = f"Only if you want a probability beside each, {clause}."
             return Advice("keep", f"{text} {extra}", "only for probabilities")
+        if gain and self.is_a_trade:
+            text = f"{step}, but say what a miss costs before you change any call."
+            then = f"At even odds, the rule removes {percent(gain.estimate)} of today's {self.measure}."
+            return Advice("wait", f"{text} {then}", "use it, once a cost is stated")
         if gain is None:
             return Advice("adopt", f"{step}.")
         choice = "label" if self.best.rule.classes else "decision"
@@ -155,3 +174,7 @@ class Situation:
             towards = f"using {self.other}" if self.is_open else "recalibrating"
             return Advice("wait", f"{text} for now, though the evidence leans towards {towards}.")
         return Advice("wait", f"{text} for now.") if self.is_open else Advice("keep", f"{text}.")
+
+
+def _named(ais: list[str]) -> str:
+    return f"{len(ais)} AIs" if len(ais) > MOST_NAMED else " and ".join(map(printable, ais))

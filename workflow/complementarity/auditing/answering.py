@@ -1,6 +1,7 @@
 """The one answer, put together: the advice, and the facts that go with it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from complementarity.auditing.advice import Situation
 from complementarity.auditing.answer import Answer, Fact
@@ -11,9 +12,14 @@ from complementarity.errors import option
 from complementarity.inference.intervals import Interval
 from complementarity.rules.findings import NO_AI
 
+HELD_BACK = {  # why a rule may gain less than some other choice did
+    "certified": " The rule goes only as far as its test allows, which guards against rare, large misses.",
+    "adaptive": " The rule moves only as far as its cap allows, and further as its gains build up.",
+}
 
-def answer_of(found: Examination) -> Answer:
-    case = Situation(found)
+
+def answer_of(found: Examination, steps: Sequence[str]) -> Answer:
+    case = Situation(found, steps)
     advice, facts = case.advice, list(_facts(case))
     beside, *parts = (
         [fact.text for fact in facts if fact.part == part]
@@ -29,14 +35,16 @@ def _facts(case: Situation) -> Iterator[Fact]:
     is_changed = case.is_changed or case.changes_decisions
     subgroups = case.best.record.study.subgroups if case.best.record and is_changed else []
     yield from (Fact("warning", text) for text in _warnings(case))
-    if tested.tally and case.is_moved and is_adopted:
+    if tested.tally and case.is_moved and (is_adopted or case.is_a_trade):
         yield from tested.tally.facts(is_partial=bool(case.best.rule.known))
         hurt = [each.role for each in subgroups if each.hurt]  # perhaps in another measure than the gain's
         yield from (
             Fact("change", groups.sentence) for groups in tested.breakdowns if groups.role not in hurt
         )
     for each in subgroups:
-        yield from each.facts(MEASURES.get(case.best.rule.loss, case.best.rule.loss))
+        for fact in each.facts(MEASURES.get(case.best.rule.loss, case.best.rule.loss)):
+            is_aside = fact.part == "headline" and case.advice.action == "keep"  # the harm is not advised
+            yield replace(fact, part="warning") if is_aside else fact
     if tested.quantiles:
         yield from tested.quantiles.facts(case.settings.current, is_adopted)
     yield from (Fact("certainty", text) for text in (*_certainty(case), *_leaning(case)))
@@ -115,8 +123,7 @@ def _leaning(case: Situation) -> Iterator[str]:
     if case.rival:
         gain = case.gains[case.rival]
         text = f"“{FORECASTS[case.rival]}” {case.did(gain)} ({_interval(gain)}), but is picked in hindsight."
-        why = " The rule goes only as far as its test allows, which also guards against rare, large misses."
-        yield text + why * case.is_certified
+        yield text + HELD_BACK.get(case.best.rule.method, "")
 
 
 def _next_steps(case: Situation) -> Iterator[str]:
@@ -145,12 +152,12 @@ def _next_steps(case: Situation) -> Iterator[str]:
         yield f"If a miss matters more than this cost says, lower {option('cost')} or {floor}."
     if not record:
         yield "Audit again once this AI's forecasts have outcomes."
-    elif case.is_open or case.advice.action == "wait":
+    elif case.is_open or (case.advice.action == "wait" and not case.is_a_trade):
         yield (
             "To settle it, keep recording forecasts and outcomes. `complementarity plan` says how many are "
             "needed, and `complementarity monitor` follows the best guess in the shadow."
         )
-    elif not is_adopted:
+    elif case.advice.action == "keep":
         again = (
             "when the forecasts or the cases change" if case.is_certified else f"without {option('method')}"
         )

@@ -164,7 +164,7 @@ def audit(
     rest = without_unknown(table, rule.rule.known, ledger), ledger
     return Audit(
         title=title or title_of(frame),
-        answer=answer_of(found),
+        answer=answer_of(found, listed(layout.steps)),
         forecasters=[
             Forecaster(**vars(finding), **vars(formula(rule, cells, finding.name)))
             for finding in found.findings

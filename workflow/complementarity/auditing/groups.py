@@ -50,7 +50,8 @@ class Breakdown:
         hurt = f"{self.hurt:,}{named}" if self.hurt else "none"
         unclear = self.count - self.helped - self.hurt
         return (
-            f"In {MEASURES.get(self.loss, self.loss)}, {subject} is shown to help {helped} of {self.count:,} "
+            f"Judged by {MEASURES.get(self.loss, self.loss)}, {subject} is shown to help {helped} of "
+            f"{self.count:,} "
             f"{PLURALS[self.role]} and "
             f"to hurt {hurt}.{f' For {unclear:,}, the rows cannot tell.' * bool(unclear)}"
         )

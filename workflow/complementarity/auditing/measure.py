@@ -139,8 +139,8 @@ class Tally:
         else:
             yield Fact(
                 "change",
-                f"{among}, the rule comes closer than today's forecast on {self.better:,}, and is further "
-                f"off on {self.worse:,}.",
+                f"{among}, the rule does better than today's forecast on {self.better:,}, and worse on "
+                f"{self.worse:,}.",
             )
         if (large := self.counts.get("large misses")) and large[0]:
             size = "for their series" if self.large_miss is None else f"(by over {figure(self.large_miss)})"

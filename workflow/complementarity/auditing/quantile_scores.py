@@ -70,12 +70,8 @@ class QuantileScores:
             )
         rates = ", ".join(f"{percent(rate)} for {side}" for side, rate in held.items())
         text = f"In held-out cases, the {100 * share:g}% {subject} this often: {rates}."
-        if len(self.levels) > 1:
-            scores = ", ".join(
-                f"{figure(each.weighted_interval_score)} for {side}" for side, each in shown.items()
-            )
-            text = f"{text * bool(held)} The pooled weighted interval score is {scores}.".strip()
-        yield Fact("change" if is_adopted else "certainty", text)
+        if held:
+            yield Fact("change" if is_adopted else "certainty", text)
         if today.is_point and is_adopted:
             text = "Today's forecast is a point, so some of the gain comes from giving a range at all."
             if today.median_error is not None:
