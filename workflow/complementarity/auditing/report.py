@@ -133,7 +133,7 @@ class Audit:
 
     def to_dict(self) -> dict[str, Any]:
         forecasters = [
-            {"rank": rank} | plain(finding) | (plain(finding.record) or {})
+            {"rank": rank, "more_clusters_needed": None} | plain(finding) | (plain(finding.record) or {})
             for rank, finding in enumerate(self.forecasters, start=1)
         ]
         comparison = self.backtest.comparison
