@@ -76,9 +76,14 @@ class Subgroups:
                 for name, shift in group.shifts.items()
                 if shift.is_worse
             ]
-            start = "It also" if place else "But the rule"
+            gains = [  # one rate often pays for the other, and half of that would mislead
+                f", while its {name} rises from {percents(shift.before, shift.after)}"
+                for name, shift in group.shifts.items()
+                if name in ("sensitivity", "specificity") and shift.after > shift.before
+            ]
+            start = f"{'It also' if place else 'But the rule'} hurts the {kind} '{printable(group.name)}'"
             yield Fact(
-                "headline", f"{start} hurts the {kind} '{printable(group.name)}': {', and '.join(harms)}."
+                "headline", f"{start}{' in one way' * bool(gains)}: {', and '.join(harms)}{''.join(gains)}."
             )
         if others := len(self.hurt[MOST_NAMED:]):
             yield Fact("headline", f"It hurts {others} more.")
