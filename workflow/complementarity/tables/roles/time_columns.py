@@ -157,7 +157,7 @@ def _holds_time(column: pd.Series) -> bool:
     try:
         periods = read_periods(distinct, "day-first")
     except InputError:  # weekdays are no history, but what mentions years must not be passed over
-        return bool(named) and mostly(distinct.str.contains(r"(19|20)\d\d"))
+        return bool(named) and mostly(distinct.str.contains(r"(?:19|20)\d\d"))
     if periods.dtype.kind == "M" or not named:
         return periods.dtype.kind == "M"
     if name in ("t", "time"):  # may well be a duration
