@@ -10,9 +10,9 @@ After changing one, rerun that benchmark with `./run benchmark NAME`, and update
 RECALIBRATION_SHARE, COMBINATION_SHARE = 0.25, 0.7
 # A sample understates its skewness, so the test of a gain allows for this many times what it shows.
 SKEW_ALLOWANCE = 2.5
-# Rare shocks show in a sample's kurtosis before they show in its skew. This much skew is allowed for each
-# unit of the root of the excess kurtosis, up to 3 units.
-HIDDEN_SKEW = 0.3
+# Rare shocks show in a sample's kurtosis before they show in its skew. So past this kurtosis of the
+# clusters' errors, the level of the test of a gain falls in proportion, down to this share of it.
+USUAL_KURTOSIS, HEAVY_TAILED_SHARE = 3.5, 0.5
 # Errors that are all of one size have shown nothing of their tails. As their kurtosis falls from the first of
 # these to 1, the least there is, the miss that a gain must outweigh grows by the second.
 TAILLESS_KURTOSIS, TAILLESS_FACTOR = 1.5, 5.0
@@ -29,9 +29,9 @@ SHOCK_IN_CORRECTIONS, SHOCK_IN_DISAGREEMENTS = 5.0, 2.5
 PLAIN_PERSISTENCE = 0.3  # the lag-one correlation of errors from which folds look only forward
 PERSISTENT_SHARE = 0.5  # of α there, since a long-run variance leans low and a drift passes for a bias
 SPANS_PER_COSINE = 2.0  # independent stretches of a series for each cosine of its long-run variance
-# A few series are the very ones that will be forecast again, and many are a sample of series. At this
-# number, half of the variance between series counts against a gain.
-SERIES_AS_SAMPLE = 20
+# A few series or people are the very ones that the rule will meet again, and many are a sample. At these
+# numbers, half of the variance between them counts against a gain.
+HALF_A_SAMPLE = {"series": 20, "person": 4}
 
 # The atlas's leaderboard, from the default build: ridge penalties, counted in clusters
 

@@ -12,7 +12,7 @@ from scipy.special import fdtrc, stdtrit
 from complementarity.arrays import Floats, Integers
 from complementarity.forecasts import Forecasts, Labels
 from complementarity.inference.long_run import lag_one_correlation, long_run_variance, product_factor
-from complementarity.tuning import PLAIN_PERSISTENCE, SERIES_AS_SAMPLE
+from complementarity.tuning import HALF_A_SAMPLE, PLAIN_PERSISTENCE
 
 MINIMUM_CLUSTERS = 10
 TELLING_ROWS = 10  # in the average cluster
@@ -59,7 +59,7 @@ class Dependence:
             role for role in ("cluster", "cluster_2", "person", "series") if role in labels and role != main
         ]
         crossed = tuple(
-            (labels[role].codes + 1, 1 / (1 + (SERIES_AS_SAMPLE / count) ** 2) if role == "series" else 1.0)
+            (labels[role].codes + 1, 1 / (1 + (HALF_A_SAMPLE.get(role, 0) / count) ** 2))
             for role in others
             if (count := len(labels[role])) > 1
         )

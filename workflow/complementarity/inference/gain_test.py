@@ -9,9 +9,8 @@ import numpy as np
 from complementarity.arrays import Floats
 from complementarity.inference.dependence import Dependence, Widening
 from complementarity.inference.unseen import Exposure
-from complementarity.tuning import HIDDEN_SKEW, SKEW_ALLOWANCE
+from complementarity.tuning import SKEW_ALLOWANCE
 
-PRODUCT_KURTOSIS = 9  # of a gain where a move and an error are both Gaussian
 FEW_GAINS = 10  # large gains in more clusters than this are not luck
 STEPS = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.75, 0.9)  # part of the way from the current forecast to a better one
 
@@ -59,11 +58,7 @@ class GainTest:
         # About 0 and not about the mean, so that a few clusters cannot win the test.
         variance = float(sums @ sums)
         skew = min(float(np.square(centred) @ centred) / variance**1.5, 0.0)
-        if change.null_variance is None:  # with no bound on the gains, heavy tails may hide a skew
-            squares = np.square(sums)
-            excess_kurtosis = dependence.count * float(squares @ squares) / variance**2 - PRODUCT_KURTOSIS
-            skew -= HIDDEN_SKEW * (np.clip(excess_kurtosis, 0, PRODUCT_KURTOSIS) / dependence.count) ** 0.5
-        else:
+        if change.null_variance is not None:
             variance = max(variance, float(np.sum(change.null_variance * kept**2)))
         widenings = [Widening(1.0, dependence.count - 1)]
         if not dependence.is_one_way:

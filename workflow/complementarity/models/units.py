@@ -75,8 +75,11 @@ def usual_size(errors: Floats) -> float:
     """The root mean square, with wild errors winsorised; and more, if the errors have shown no tails."""
     sizes = np.abs(errors)
     sizes = np.minimum(sizes, WINSORISED_AT * quantiles(sizes, [0.9])[0] or np.inf)
-    squares = np.square(sizes)
-    if not (variance := float(squares.mean())):
-        return 0.0
-    kurtosis = float(np.mean(np.square(squares / variance)))
-    return variance**0.5 * float(np.interp(kurtosis, [1, TAILLESS_KURTOSIS], [TAILLESS_FACTOR, 1]))
+    factor = np.interp(kurtosis(sizes), [1, TAILLESS_KURTOSIS], [TAILLESS_FACTOR, 1])
+    return float(factor * np.sqrt(sizes @ sizes / len(sizes)))
+
+
+def kurtosis(errors: Floats) -> float:
+    """About 0. It is 3 for a Gaussian, and 1 for errors that are all of one size."""
+    squares = np.square(errors)
+    return float(np.mean(np.square(squares / variance))) if (variance := squares.mean()) else 1.0

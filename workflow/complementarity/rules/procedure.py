@@ -109,7 +109,7 @@ class Procedure:
         is_unsound = self.kept.fitted is not trial.today or trial.beats(
             today, (today + recalibrated) / 2, level
         )
-        return level if is_unsound else level * COMBINATION_SHARE
+        return level if is_unsound else level * COMBINATION_SHARE * trial.caution
 
     @cached_property
     def adding(self) -> list[str]:

@@ -15,10 +15,11 @@ from complementarity.models.ordering import in_order
 from complementarity.models.regression import Fitted
 from complementarity.models.sample import Sample
 from complementarity.models.stacking import Objective
+from complementarity.models.units import kurtosis
 from complementarity.outcomes.outcome import Outcome
 from complementarity.rules.contribution import Contribution, contribution, signed_size
 from complementarity.rules.fitted import Gain
-from complementarity.tuning import PERSISTENT_SHARE
+from complementarity.tuning import HEAVY_TAILED_SHARE, PERSISTENT_SHARE, USUAL_KURTOSIS
 
 
 class Trial:
@@ -76,6 +77,17 @@ class Trial:
     def weights(self) -> Floats:
         return self.sample.promise_weights(self.outcome.power)
 
+    @cached_property
+    def caution(self) -> float:
+        """The share of its level that a test takes: less where a sample is apt to flatter a change."""
+        sample = self.sample
+        if sample.looks_forward:
+            return PERSISTENT_SHARE
+        if self.outcome.power < 2:  # other losses bound what one outcome can gain or lose
+            return 1.0
+        errors = sample.dependence.sum(sample.errors * np.sqrt(self.weights))
+        return float(np.clip(USUAL_KURTOSIS / kurtosis(errors), HEAVY_TAILED_SHARE, 1))
+
     def loss(self, fitted: Fitted) -> float:
         return float(self.weights @ self.outcome.loss(self.truth, fitted.held_out)) / len(self.truth)
 
@@ -117,8 +129,7 @@ class Trial:
         change = Change(
             signed_size(after - before) * np.sqrt(weights), gain * weights, worst * weights, variance
         )
-        level = alpha * PERSISTENT_SHARE if sample.looks_forward else alpha
-        return GainTest.of(change, sample.dependence).passes(level)
+        return GainTest.of(change, sample.dependence).passes(alpha * self.caution)
 
     def has_sound_labels(self, before: Floats, after: Floats, alpha: float) -> bool:
         """Better probabilities can come with worse labels, so any new ones must pass the same test."""
