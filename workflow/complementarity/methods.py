@@ -33,7 +33,7 @@ def fit_table(
     With `as_columns`, even one AI gets the rule for several.
     """
     if method not in METHODS:
-        raise InputError(f"{option('method')} must be one of {', '.join(METHODS)}, not {method!r}.")
+        raise InputError(f"{option('method')} must be one of {', '.join(METHODS)}, adaptive, not {method!r}.")
     check_alpha(alpha)
     name = name_of_current(table, current)
     if method in PROCEDURES:
