@@ -16,16 +16,17 @@ from complementarity.arrays import Floats
 
 HUB = (0.01, 0.025, *np.arange(1, 20) / 20, 0.975, 0.99)
 LEVELS = [(0.5,), (0.9,), (0.99,), (0.05,), (0.1, 0.5, 0.9), HUB]
-SIZES, ALPHA = (30, 100, 500), 0.05
-SCREENING_FITS, FINALISTS, FITS = 20, 3, 300
+SIZES, ALPHA = (50, 500), 0.05
+SCREENING_FITS, FINALISTS, FITS = 10, 3, 300
 WITHIN_SIMULATION_ERROR = 1 + 2 * np.sqrt((1 - ALPHA) / ALPHA / FITS)
 
-# The outcome's distribution, given a standard normal signal.
+# The outcome's distribution, given a standard normal signal. What the people state must rise with the signal,
+# or they would lose some of it, and an AI that saw it would be of use.
 OUTCOMES: dict[str, Callable] = {
     "normal": lambda signal: stats.norm(2 * signal),
     "heavy tails": lambda signal: stats.t(2.5, 2 * signal),
     "skewed, of all sizes": lambda signal: stats.lognorm(0.7, scale=100 * np.exp(signal)),
-    "left skew, uneven spread": lambda signal: stats.gumbel_l(signal, np.exp(signal / 2)),
+    "left skew, uneven spread": lambda signal: stats.gumbel_l(2 * signal, np.exp(signal / 4)),
     "counts": lambda signal: stats.poisson(2 * np.exp(0.7 * signal)),
     "mostly zeros": lambda signal: stats.nbinom(0.5, 1 / (1 + np.exp(0.7 * signal))),
 }
