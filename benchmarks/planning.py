@@ -82,9 +82,7 @@ def measure() -> Iterator[Result]:
     yield from power("stated AUCs", binormal, by_auc.needed)
     stated = partial(plan, human_accuracy=0.8, ai_accuracy=0.75, correlation=0.3)
     yield from power("cases for five readers' calls", partial(calls, readers=5), stated(readers=5).needed)
-    yield from power(
-        "readers for 130 cases", lambda random, n: calls(random, 130, n), stated(cases=130).needed
-    )
+    yield from power("readers for 45 cases", lambda random, n: calls(random, 45, n), stated(cases=45).needed)
     for world in (ratings, amounts, weeks, classes):
         random = np.random.default_rng(0)
         gain = fit_table(world(random, 20_000), "best_guess").added.share.estimate

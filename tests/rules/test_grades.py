@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit, softmax
+from scipy.special import expit, ndtr, softmax
 
 from complementarity import fit_classifier, fit_decision, fit_rule
 from complementarity.outcomes.classes import Choice, Classes
@@ -87,6 +87,16 @@ def test_a_label_with_a_confidence_is_todays_choice_whatever_the_costs():
 def test_a_frame_of_costs_is_matched_by_its_labels():
     data, frame = classified(np.random.default_rng(3), 30), pd.DataFrame(COSTS).iloc[[2, 0, 1], [1, 0, 2]]
     assert fit_classifier(*data, costs=frame).outcome.costs == COSTS
+
+
+def test_calibrated_grades_are_seldom_recalibrated():
+    random, changed = np.random.default_rng(6), 0
+    for _ in range(40):
+        known, hidden = random.normal(size=(2, 150))
+        cuts = np.array([-np.inf, -1.5, -0.5, 0.5, 1.5, np.inf])
+        truth, human = np.digitize(known + hidden, cuts[1:-1]), np.diff(ndtr(cuts - known[:, None]))
+        changed += fit_classifier(truth, human, classes=range(5), ordinal=True).recommendation != "no change"
+    assert changed <= 5  # of 40 at 5%, more would come once in 70 times
 
 
 def test_weights_undo_an_enriched_sample():

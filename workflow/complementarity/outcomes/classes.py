@@ -108,7 +108,7 @@ class Classes(Outcome):
             for term in _refinements(name, signal, truth, sample, in_full=place < MOST_REFINED)
         ]
         main = main_terms(plain)
-        models = [main, main + refinements, *self.further_models(plain, rates)]
+        models = [main, main + refinements, *self.further_models(plain)]
         if len(plain) > 2:
             models += [
                 main_terms(plain[:2]),
@@ -125,7 +125,7 @@ class Classes(Outcome):
             lambda chances: Sum(((1 - DOUBT, chances),), DOUBT / count),
         )
 
-    def further_models(self, plain: Sequence[Expression], rates: Term) -> list[list[Term]]:
+    def further_models(self, plain: Sequence[Expression]) -> list[list[Term]]:
         return []
 
     def score_range(self, forecast: Floats, direction: Floats) -> tuple[Floats, Floats]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.polynomial.chebyshev import chebvander
 
 from complementarity.arrays import Floats
 from complementarity.models.column_expressions import Across, ByColumn
@@ -12,7 +13,7 @@ from complementarity.models.regression import Term
 from complementarity.outcomes.classes import Choice, Classes
 from complementarity.tuning import CLASS_SLOPE_PENALTY
 
-MOST_INTERCEPTS = 20  # with more grades, their base rates stand in
+MOST_INTERCEPTS, DEGREE = 20, 6  # with more grades, a polynomial of this degree stands in
 
 
 @dataclass(frozen=True)
@@ -68,15 +69,16 @@ class Grades(Classes):
     def score_range(self, forecast: Floats, direction: Floats) -> tuple[Floats, Floats]:
         return super().score_range(forecast, _from_each_on(direction.cumsum(axis=1)))
 
-    def further_models(self, plain: Sequence[Expression], rates: Term) -> list[list[Term]]:
-        """Adjacent-category logit models (Agresti 2010), in each forecast's mean grade and its chances."""
+    def further_models(self, plain: Sequence[Expression]) -> list[list[Term]]:
+        """Adjacent-category logit models (Agresti 2010), in each forecast's mean grade and its chances.
+
+        They must not have tallies: beside free intercepts, a tally out of fold betrays its fold's outcomes.
+        """
         centred = self._places - self._places.mean()
         place = ByColumn(tuple(centred.tolist()))
-        shapes = np.eye(len(centred))[1:] if len(centred) <= MOST_INTERCEPTS else [centred, centred**2]
-        constants = [
-            rates,
-            *(Term(ByColumn(tuple(each.tolist())), CLASS_SLOPE_PENALTY / 10) for each in shapes),
-        ]
+        is_few = len(centred) <= MOST_INTERCEPTS
+        shapes = np.eye(len(centred))[1:] if is_few else chebvander(centred / centred[-1], DEGREE).T[1:]
+        constants = [Term(ByColumn(tuple(each.tolist())), CLASS_SLOPE_PENALTY / 10) for each in shapes]
 
         def slopes(team: Sequence[Expression]) -> list[Term]:
             return [Term(Product(place, Across(each, place.values)), CLASS_SLOPE_PENALTY) for each in team]

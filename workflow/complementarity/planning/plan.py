@@ -23,7 +23,7 @@ from complementarity.tables.formats.files import Source
 from complementarity.tables.layout import Layout
 from complementarity.tables.reading import read_table
 
-RUNS, RUNS_TO_BRACKET = 400, 12  # simulated studies, which find the power to within about two points
+RUNS, RUNS_TO_BRACKET = 600, 12  # simulated studies, which find the power to within about two points
 MOST_ROWS, MOST_READERS = 100_000, 128  # in one of them
 POWER_SLOPE = 0.2  # by the logarithm of the size. A z test has 0.35, and it is safer to take less.
 
@@ -248,7 +248,7 @@ def _size_for(
         size = min(2 * size, most)
     successes = []
     for run in range(RUNS):
-        if run % 50 == 0:
+        if run % 100 == 0:
             progress(f"Simulated {run} of {RUNS} studies: about {size:,.0f} {unit}")
         successes.append(succeeds(round(size)))
         step = (power + error - successes[-1]) / (

@@ -152,14 +152,19 @@ class Pilot:
 
     @cached_property
     def _noise(self) -> Floats | None:
-        """The normal scores of the AI's errors. None where nothing could go together."""
+        """Normal scores of the AI's errors, less what the people's predict. None if none go together."""
         table = self.table
         if not table.ai or (
             len(np.unique(self._items)) <= self._dependence.count and not self._dependence.serial
         ):
             return None
-        misses = self.outcome.miss(table.truth, table.only_ai) / self._units
-        untied = misses + 1e-9 * np.random.default_rng(0).random(len(table))[self._items]
+        people, ai = (self.outcome.miss(table.truth, each) / self._units for each in table.inputs.values())
+        design = np.column_stack([np.ones(len(table)), people])
+        untied = (
+            ai
+            - design @ np.linalg.lstsq(design, ai)[0]
+            + 1e-9 * np.random.default_rng(0).random(len(table))[self._items]
+        )
         groups = pd.Series(untied).groupby(np.zeros(len(table)) if self.outcome.power else table.truth)
         return ndtri(((groups.rank() - 0.5) / groups.transform("size")).to_numpy())
 
