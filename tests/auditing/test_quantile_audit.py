@@ -9,7 +9,7 @@ import scoringrules
 from scipy import stats
 
 from complementarity import Forecasts, audit, load_rule, monitor
-from complementarity.auditing.quantile_scores import QuantileScores
+from complementarity.auditing.checks.quantiles import QuantileScores
 
 LEVELS = {"p10": 0.1, "p50": 0.5, "p90": 0.9}
 

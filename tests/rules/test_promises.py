@@ -6,7 +6,7 @@ from scipy.signal import lfilter
 from scipy.stats import binom
 
 from complementarity import Forecasts, fit_decision, fit_rule
-from complementarity.auditing.judging import Judge
+from complementarity.auditing.judge import Judge
 from complementarity.auditing.scope import outcomes_of
 from complementarity.auditing.settings import Settings
 from complementarity.outcomes.quantity import Quantity

@@ -9,7 +9,7 @@ from threading import Thread
 from typing import Any
 
 from complementarity.app.fields import command
-from complementarity.auditing.answer import Answer
+from complementarity.auditing.answer.answer import Answer
 from complementarity.auditing.audit import audit, describe
 from complementarity.errors import InputError
 from complementarity.monitoring.monitor import monitor

@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from complementarity.auditing.answering import answer_of
-from complementarity.auditing.backtest import Backtest
-from complementarity.auditing.costs import with_costs
-from complementarity.auditing.examining import examine
-from complementarity.auditing.interval_check import with_spreads
+from complementarity.auditing.answer.facts import answer_of
+from complementarity.auditing.checks.backtest import Backtest
+from complementarity.auditing.checks.intervals import with_spreads
+from complementarity.auditing.checks.value_added import value_added
+from complementarity.auditing.choices.costs import with_costs
+from complementarity.auditing.examination import examine
 from complementarity.auditing.report import Audit, Forecaster
 from complementarity.auditing.settings import Settings
-from complementarity.auditing.value_added import value_added
 from complementarity.display.formula import formula
 from complementarity.errors import InputError, option
 from complementarity.forecasts import GROUPING_ROLES, Forecasts

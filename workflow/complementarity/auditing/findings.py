@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from complementarity.auditing.backtest import Backtest
+from complementarity.auditing.checks.backtest import Backtest
+from complementarity.auditing.checks.oddities import DominantRow
+from complementarity.auditing.checks.quantiles import QuantileScores
+from complementarity.auditing.checks.review import ReviewCurve
+from complementarity.auditing.choices.decisions import Decisions
+from complementarity.auditing.choices.labels import Labelling
+from complementarity.auditing.choices.reader_study import Study
 from complementarity.auditing.comparison import RULE, at_most_all, is_harm
-from complementarity.auditing.decisions import Decisions
-from complementarity.auditing.labelling import Labelling
-from complementarity.auditing.oddities import DominantRow
-from complementarity.auditing.quantile_scores import QuantileScores
-from complementarity.auditing.review import ReviewCurve
-from complementarity.auditing.study import Study
 from complementarity.inference.intervals import Interval
 from complementarity.rules.fitted import FittedRule
 from complementarity.rules.rule import Recommendation

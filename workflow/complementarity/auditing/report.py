@@ -8,14 +8,14 @@ from typing import Any
 
 import pandas as pd
 
-from complementarity.auditing.adapting import Adapting
-from complementarity.auditing.answer import Answer
-from complementarity.auditing.backtest import Backtest
+from complementarity.auditing.answer.answer import Answer
+from complementarity.auditing.checks.adapting import Adapting
+from complementarity.auditing.checks.backtest import Backtest
+from complementarity.auditing.checks.value_added import ValueAdded
+from complementarity.auditing.choices.reader_study import Study
 from complementarity.auditing.examples import Example
 from complementarity.auditing.findings import Finding
 from complementarity.auditing.settings import Settings
-from complementarity.auditing.study import Study
-from complementarity.auditing.value_added import ValueAdded
 from complementarity.display.formula import Formula
 from complementarity.display.rendering import plain, render
 from complementarity.errors import InputError

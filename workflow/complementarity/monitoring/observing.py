@@ -8,8 +8,8 @@ import pandas as pd
 
 from complementarity.adaptive.rule import AdaptiveRule
 from complementarity.arrays import Booleans, Floats, Integers
+from complementarity.auditing.checks.groups import Breakdown, breakdown
 from complementarity.auditing.comparison import RULE, Scored
-from complementarity.auditing.groups import Breakdown, breakdown
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import longest_horizon
 from complementarity.ledger import Ledger

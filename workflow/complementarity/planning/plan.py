@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from complementarity.auditing.judging import Judge
+from complementarity.auditing.judge import Judge
 from complementarity.auditing.scope import bases, outcomes_of
 from complementarity.auditing.settings import Settings
 from complementarity.display.rendering import percent, plain, render

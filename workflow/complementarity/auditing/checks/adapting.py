@@ -8,7 +8,7 @@ import numpy as np
 from complementarity.adaptive.account import Cap
 from complementarity.adaptive.rule import ADAPTIVE, AdaptiveRule, adapt, held_out_forecasts
 from complementarity.arrays import Floats
-from complementarity.auditing.answer import Fact
+from complementarity.auditing.answer.answer import Fact
 from complementarity.auditing.comparison import RULE, Scored
 from complementarity.auditing.findings import USE_IT, Finding
 from complementarity.auditing.holdout import Split

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from complementarity.auditing.advice import Situation
-from complementarity.auditing.answer import Answer, Fact
-from complementarity.auditing.examining import Examination
-from complementarity.auditing.study import verification_facts
+from complementarity.auditing.answer.advice import Situation
+from complementarity.auditing.answer.answer import Answer, Fact
+from complementarity.auditing.choices.reader_study import verification_facts
+from complementarity.auditing.examination import Examination
 from complementarity.display.rendering import FORECASTS, MEASURES, figure, percent, span
 from complementarity.errors import option
 from complementarity.inference.intervals import Interval

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from complementarity.arrays import Floats
-from complementarity.auditing.answer import Fact
+from complementarity.auditing.answer.answer import Fact
 from complementarity.auditing.comparison import TAIL
 from complementarity.display.rendering import counted, figures, percents, printable
 from complementarity.forecasts import Forecasts

@@ -7,15 +7,15 @@ from typing import Any
 
 from complementarity.adaptive.rule import ADAPTIVE
 from complementarity.arrays import Floats
-from complementarity.auditing.adapting import FIXED_RULE, Adapting, try_adapting
+from complementarity.auditing.checks.adapting import FIXED_RULE, Adapting, try_adapting
+from complementarity.auditing.checks.track_record import REVIEW_ROWS, forecasts_to_compare, track_record
+from complementarity.auditing.checks.tryout import IN_BRIEF, IN_FULL, Effort
+from complementarity.auditing.choices.decisions import changed_decisions, decision_record
 from complementarity.auditing.comparison import BEST_GUESS, RULE, at_most_all
-from complementarity.auditing.decisions import changed_decisions, decision_record
-from complementarity.auditing.effort import IN_BRIEF, IN_FULL, Effort
 from complementarity.auditing.examples import Example, examples
 from complementarity.auditing.findings import NOT_ENOUGH_EVIDENCE, USE_IT, Finding
 from complementarity.auditing.holdout import held_out, sample
-from complementarity.auditing.judging import OWN_RULE, Judge, Judged
-from complementarity.auditing.record import REVIEW_ROWS, forecasts_to_compare, track_record
+from complementarity.auditing.judge import OWN_RULE, Judge, Judged
 from complementarity.auditing.scope import bases, for_unknown_outcomes, outcomes_of
 from complementarity.auditing.settings import Settings
 from complementarity.forecasts import Forecasts

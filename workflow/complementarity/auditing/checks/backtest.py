@@ -5,11 +5,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from complementarity.arrays import Floats
+from complementarity.auditing.checks.groups import Breakdown, breakdown
+from complementarity.auditing.checks.intervals import IntervalCheck, interval_check, spreads_of
+from complementarity.auditing.checks.quantiles import QuantileScores
+from complementarity.auditing.checks.tally import Tally
 from complementarity.auditing.comparison import RULE, Score, Scored
-from complementarity.auditing.groups import Breakdown, breakdown
-from complementarity.auditing.interval_check import IntervalCheck, interval_check, spreads_of
-from complementarity.auditing.measure import Tally
-from complementarity.auditing.quantile_scores import QuantileScores
 from complementarity.conformal.spread import Spread
 from complementarity.forecasts import GROUPING_ROLES, PEOPLE, is_missing
 from complementarity.inference.intervals import Interval

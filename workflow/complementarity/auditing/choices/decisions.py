@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Booleans, Floats
+from complementarity.auditing.choices.diagnosis import UNKNOWN, Rates
 from complementarity.auditing.comparison import TAIL
-from complementarity.auditing.diagnosis import UNKNOWN, Rates
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import Dependence
 from complementarity.inference.intervals import Interval, mean_interval

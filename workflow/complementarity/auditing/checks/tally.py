@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from complementarity.arrays import Booleans, Floats
-from complementarity.auditing.answer import Fact
+from complementarity.auditing.answer.answer import Fact
 from complementarity.auditing.comparison import RULE, Scored
 from complementarity.display.rendering import counted, figure, percents
 from complementarity.forecasts import Forecasts, is_missing

@@ -6,10 +6,16 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from complementarity.arrays import Floats
-from complementarity.auditing.answer import Fact
+from complementarity.auditing.answer.answer import Fact
+from complementarity.auditing.choices.diagnosis import (
+    Discrimination,
+    Rates,
+    Reliance,
+    discrimination,
+    reliance,
+)
+from complementarity.auditing.choices.subgroups import Measure, Subgroups, subgroups
 from complementarity.auditing.comparison import RULE, Scored
-from complementarity.auditing.diagnosis import Discrimination, Rates, Reliance, discrimination, reliance
-from complementarity.auditing.subgroups import Measure, Subgroups, subgroups
 from complementarity.display.rendering import counted, percent
 from complementarity.errors import option
 from complementarity.forecasts import PEOPLE, is_missing

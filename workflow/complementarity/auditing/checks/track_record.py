@@ -7,9 +7,15 @@ import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Floats
-from complementarity.auditing.backtest import Comparison, backtest
+from complementarity.auditing.checks.backtest import Comparison, backtest
+from complementarity.auditing.checks.oddities import dominant_rows, may_be_flipped
+from complementarity.auditing.checks.quantiles import QuantileScores
+from complementarity.auditing.checks.review import ReviewCurve, review_curve
+from complementarity.auditing.checks.tally import as_choices, choice_to_measure
+from complementarity.auditing.checks.tryout import FEWEST_ORIGINS, IN_FULL, MOST_TOPICS, Effort
+from complementarity.auditing.choices.labels import labelling
+from complementarity.auditing.choices.reader_study import Study, reader_study
 from complementarity.auditing.comparison import BEST_GUESS, RULE, Scored
-from complementarity.auditing.effort import FEWEST_ORIGINS, IN_FULL, MOST_TOPICS, Effort
 from complementarity.auditing.findings import (
     NO_USEFUL_GAIN,
     NOT_ENOUGH_EVIDENCE,
@@ -21,13 +27,7 @@ from complementarity.auditing.findings import (
     Transfer,
 )
 from complementarity.auditing.holdout import Split, held_out, sample, splits
-from complementarity.auditing.judging import Judge, Judged, swapped
-from complementarity.auditing.labelling import labelling
-from complementarity.auditing.measure import as_choices, choice_to_measure
-from complementarity.auditing.oddities import dominant_rows, may_be_flipped
-from complementarity.auditing.quantile_scores import QuantileScores
-from complementarity.auditing.review import ReviewCurve, review_curve
-from complementarity.auditing.study import Study, reader_study
+from complementarity.auditing.judge import Judge, Judged, swapped
 from complementarity.forecasts import PEOPLE, Forecasts
 from complementarity.inference.dependence import Dependence
 from complementarity.inference.intervals import Interval

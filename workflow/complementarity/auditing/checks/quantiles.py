@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from complementarity.arrays import Floats
-from complementarity.auditing.answer import Fact
+from complementarity.auditing.answer.answer import Fact
 from complementarity.auditing.comparison import RULE
 from complementarity.display.rendering import figure, percent
 from complementarity.forecasts import Forecasts, is_point

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from complementarity.arrays import Floats
+from complementarity.auditing.choices.decisions import informed_by
 from complementarity.auditing.comparison import RULE
-from complementarity.auditing.decisions import informed_by
 from complementarity.auditing.findings import NO_USEFUL_GAIN, NOT_ENOUGH_EVIDENCE, USE_IT, VERDICTS
 from complementarity.auditing.scope import peoples_record
 from complementarity.auditing.settings import Settings

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from complementarity.auditing.backtest import Backtest
+from complementarity.auditing.checks.backtest import Backtest
 from complementarity.auditing.comparison import BEST_GUESS, RULE, is_harm
-from complementarity.auditing.examining import Examination
+from complementarity.auditing.examination import Examination
 from complementarity.auditing.findings import NOT_ENOUGH_EVIDENCE, USE_IT
 from complementarity.display.rendering import MEASURES, figure, percent, printable
 from complementarity.inference.intervals import Interval

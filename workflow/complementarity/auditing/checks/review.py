@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from complementarity.arrays import Floats
+from complementarity.auditing.checks.tally import as_choices
 from complementarity.auditing.comparison import TAIL, Scored
 from complementarity.auditing.holdout import Split, held_out
-from complementarity.auditing.measure import as_choices
 from complementarity.forecasts import Forecasts
 from complementarity.inference.intervals import Interval, mean_interval, ratio_interval
 from complementarity.models.features import is_probability

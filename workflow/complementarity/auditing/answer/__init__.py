@@ -1,0 +1,1 @@
+"""The one answer: what to advise, and the facts that go with it."""

@@ -1,0 +1,1 @@
+"""The figures for calls, decisions and labels, as a reader study reports them."""
