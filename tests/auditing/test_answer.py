@@ -190,7 +190,7 @@ def test_a_rule_that_passes_its_test_but_does_harm_on_later_periods_is_withdrawn
     """The people were erratic at first and have been sharp since, so shrinking their forecasts now hurts."""
     truth, slip = np.random.default_rng(0).normal(size=(2, 3000))
     week = np.arange(3000)
-    human = truth + slip * np.where(week < 1000, 1, 0.1)
+    human = truth + slip * np.where(week < 1000, 2, 0.1)
     table = pd.DataFrame({"week": week, "truth": truth, "human": human})
     result = audit(table, method="certified")
     assert (result.recommendation, result.answer.action) == ("no change", "keep")

@@ -9,8 +9,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from complementarity.auditing.answer.facts import answer_of
-from complementarity.auditing.checks.backtest import Backtest
-from complementarity.auditing.checks.intervals import with_spreads
 from complementarity.auditing.checks.value_added import value_added
 from complementarity.auditing.choices.costs import with_costs
 from complementarity.auditing.examination import examine
@@ -154,12 +152,7 @@ def audit(
     if costs is not None:
         settings = with_costs(settings, costs, table, schema.layout)
     found = examine(table, ledger, settings, continuous, progress)
-    recommended = with_spreads(found.recommended, (found.overall.record or Backtest()).spreads)
-    alone = {
-        each.name: with_spreads(found.alone[each.name], (each.record or Backtest()).spreads)
-        for each in found.findings
-    }
-    rule = SavedRule(schema, recommended, alone, alpha, Origin.of(file, table) if file else None)
+    rule = SavedRule(schema, found.recommended, found.alone, alpha, Origin.of(file, table) if file else None)
     rule = replace(rule, audited=Audited.of(table, rule.ais[:1], rule.rule))
     rest = without_unknown(table, rule.rule.known, ledger), ledger
     return Audit(

@@ -75,15 +75,30 @@ class Scored:
         losses = losses if self.scales is None else losses / self.scales**self.outcome.power
         return losses if self.table.weight is None else losses * self.table.weight
 
+    @cached_property
+    def before(self) -> Floats:
+        """The baseline's losses."""
+        return self.losses(self.baseline)
+
     def gain(self, name: str, over: str = "") -> Interval:
         """The share of the baseline's loss, or of the loss of `over`, that a forecast removes."""
-        before = self.losses(over or self.baseline)
+        before = self.losses(over) if over else self.before
         return at_most_all(ratio_interval(before - self.losses(name), before, self.dependence, TAIL))
 
     def score(self, name: str) -> Score:
         losses = self.outcome.loss(self.table.truth, self.forecasts[name])
         mean = mean_interval(losses, self.dependence, TAIL, self.table.weight)
         return Score(replace(mean, low=max(mean.low, 0.0)), self.gain(name))
+
+
+def input_names(table: Forecasts) -> dict[str, str]:
+    """The inputs that are compared as "human" and, if there is one, as "ai", which is the first."""
+    return dict(zip(("human", "ai"), table.inputs, strict=False))
+
+
+def sides(table: Forecasts) -> dict[str, Floats]:
+    """Their forecasts."""
+    return {side: table.inputs[name] for side, name in input_names(table).items()}
 
 
 def is_harm(gain: Interval) -> bool:

@@ -2,21 +2,21 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property
 from typing import Any
 
 from complementarity.adaptive.rule import ADAPTIVE
-from complementarity.arrays import Floats
 from complementarity.auditing.checks.adapting import FIXED_RULE, Adapting, try_adapting
-from complementarity.auditing.checks.track_record import REVIEW_ROWS, forecasts_to_compare, track_record
-from complementarity.auditing.checks.tryout import IN_BRIEF, IN_FULL, Effort
+from complementarity.auditing.checks.intervals import with_spreads
+from complementarity.auditing.checks.track_record import track_record
+from complementarity.auditing.checks.tryout import SAMPLED_ROWS, Tryout
 from complementarity.auditing.choices.decisions import changed_decisions, decision_record
-from complementarity.auditing.comparison import BEST_GUESS, RULE, at_most_all
+from complementarity.auditing.comparison import at_most_all
 from complementarity.auditing.examples import Example, examples
 from complementarity.auditing.findings import NOT_ENOUGH_EVIDENCE, USE_IT, Finding
-from complementarity.auditing.holdout import held_out, sample
+from complementarity.auditing.holdout import sample
 from complementarity.auditing.judge import OWN_RULE, Judge, Judged
-from complementarity.auditing.scope import bases, for_unknown_outcomes, outcomes_of
+from complementarity.auditing.scope import bases, for_unknown_outcomes, outcomes_of, peoples_record
 from complementarity.auditing.settings import Settings
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import Dependence
@@ -44,128 +44,124 @@ class Examination:
 
 
 def examine(
-    table: Forecasts,
-    ledger: Ledger,
-    settings: Settings,
-    continuous: bool,
-    progress: Callable[[str], object],
-    withdrawn: bool = False,
+    table: Forecasts, ledger: Ledger, asked: Settings, continuous: bool, progress: Callable[[str], object]
 ) -> Examination:
-    """`table` may have gaps. `ledger` counts the rows that were left out in reading it.
-
-    If the rule is measured to do harm, the examination starts again with every rule `withdrawn`.
-    """
-    again = partial(examine, table, ledger, settings, continuous, progress)
-    believed, skipped = bases(table, settings)
+    """`table` may have gaps. `ledger` counts the rows that were left out in reading it."""
+    believed, skipped = bases(table, asked)
     table = table.using([name for name in table.ai if name not in skipped])
-    asked, settings = settings, replace(settings, method=settings.fixed_method)
-    judge = Judge(settings, *outcomes_of(table, settings, continuous))
-    verified = verification(table, judge.outcome)
+    outcome, decision = outcomes_of(table, asked, continuous)
+    verified = verification(table, outcome)
     if known := verified.known if verified else None:
-        asked = settings = for_unknown_outcomes(asked, table, judge.outcome, ~known.is_met(table))
-        judge = Judge(settings, *outcomes_of(table, settings, continuous))
+        asked = for_unknown_outcomes(asked, table, outcome, ~known.is_met(table))
+        outcome, decision = outcomes_of(table, asked, continuous)
     table = without_unknown(table, known, ledger := ledger.copy())
-    if isinstance(judge.decision, Decision):
-        settings = replace(settings, threshold=judge.decision.threshold)
+    settings = replace(asked, method=asked.fixed_method)
+    if isinstance(decision, Decision):
+        settings = replace(settings, threshold=decision.threshold)
+    examiner = _Examiner(table, ledger, believed, Judge(settings, outcome, decision))
+
     progress(f"Fitting {len(table):,} rows")
-    best, alone = judge.all_of(table, believed)
-    if withdrawn:
-        best, alone = best.withdrawn(), {name: each.withdrawn() for name, each in alone.items()}
+    best, alone = examiner.judge.all_of(table, believed)
     if known:
         best, alone = best.only_where(known), {name: each.only_where(known) for name, each in alone.items()}
-    each, leading = replace(judge, tried=len(alone) or 1), list(alone)[:1]
-
-    def rows_of(names: list[str], ledger: Ledger | None = None) -> Forecasts:
-        return table.using(names).complete(ledger, need_truth=not set(names) & set(believed))
-
-    def finding_of(name: str) -> Finding:
-        left_out = ledger.copy()
-        rows = rows_of([name], left_out)
-        tried = IN_BRIEF.sample(rows)
-        forecasts = forecasts_to_compare(tried, alone[name], each, IN_BRIEF)
-        return _finding(name, rows, tried, forecasts, alone[name], left_out, each, IN_BRIEF)
 
     progress("Testing on held-out rows")
-    left_out = ledger.copy()
-    rows = tried = rows_of(leading, left_out)
-    is_one_procedure = bool(best.rule.alone) and len(best.rule.ais) > 1
-    if is_one_procedure:  # the choice among the AIs is refitted too
-        tried = table.using([*leading, *(name for name in best.rule.ais if name not in leading)])
-        tried = tried.take(table.using(leading).complete_rows())
-    refitting = judge if is_one_procedure else each
-    forecasts = forecasts_to_compare(tried, best, refitting, IN_FULL)
-    adapting = try_adapting(table, tried, IN_FULL.splits(tried), forecasts, best.rule, asked)
-    scored = best
-    if adapting and adapting.rule:
-        forecasts.pop(BEST_GUESS, None)  # it shows what waiting costs, and there is no waiting
-        forecasts |= {FIXED_RULE: forecasts[RULE], RULE: adapting.held_out}
-        scored = replace(best, rule=adapting.findings_for(best.rule))
-    overall = _finding("".join(leading), rows, tried, forecasts, scored, left_out, refitting, IN_FULL)
-    if overall.did_harm and not withdrawn:
-        return again(withdrawn=True)
-    findings = for_each(finding_of, list(alone)[1:], len(table))
-    for name in leading:
-        findings = {name: _own_finding(overall, alone[name], settings)} | findings
+    leading, *others = list(alone) or [""]
+    overall, sampled, adapting = examiner.try_recommended(leading, best, asked)
+    if overall.did_harm:
+        best, alone = best.withdrawn(), {name: each.withdrawn() for name, each in alone.items()}
+        overall, sampled, adapting = examiner.try_recommended(leading, best, asked)
+    findings = {leading: _own_finding(overall, alone[leading], settings)} if alone else {}
+    samples = {name: examiner.sampled(name) for name in alone}
+    findings |= for_each(lambda name: examiner.try_own(name, alone[name], samples[name]), others, len(table))
 
-    def rule_set(judged: Judged, rows: Forecasts) -> RuleSet:
-        uses_ai = set(rows.ai) & set(judged.rule.cases[0].needs) & set(judged.rule.recalibrated)
-        return RuleSet(
-            judged.rule,
-            judged.policy,
-            fit_triage(sample(rows, REVIEW_ROWS), judged.rule) if uses_ai and not known else None,
-            judged.shadow,
-        )
-
-    sets = for_each(lambda name: rule_set(alone[name], rows_of([name])), alone, len(table))
-    shown, recommended = examples(best.rule, sample(tried, REVIEW_ROWS)), rule_set(best, tried)
+    sets = {name: _rule_set(each, samples[name]) for name, each in alone.items()}
+    recommended, shown = _rule_set(best, sampled), examples(best.rule, sampled)
     if adapting and adapting.rule:
-        settings, shown, recommended = (
-            replace(settings, method=ADAPTIVE),
-            [],
-            replace(recommended, forecasts=adapting.rule, shadow=None),
-        )
+        settings, shown = replace(settings, method=ADAPTIVE), []
+        recommended = replace(recommended, forecasts=adapting.rule, shadow=None)
         overall, findings = adapting.restated(overall, findings)
+    recommended = with_spreads(recommended, overall.backtest.spreads)
+    sets = {name: with_spreads(each, findings[name].backtest.spreads) for name, each in sets.items()}
     return Examination(
         settings, overall, list(findings.values()), skipped, shown, recommended, sets, adapting, verified
     )
 
 
-def _finding(
-    name: str,
-    rows: Forecasts,
-    tried: Forecasts,
-    forecasts: dict[str, Floats],
-    judged: Judged,
-    left_out: Ledger,
-    judge: Judge,
-    effort: Effort,
-) -> Finding:
-    """`rows` are complete, and `tried` are those to hold out in turn. The first AI of each is `name`."""
-    record = decisions = None
-    has_record = judged.rule.method != "beliefs"
-    acts = {}
-    if has_record and judged.policy:
-        acts = held_out(tried, effort.splits(tried), partial(judge.refit_policy, judged.policy))
-    if has_record:
-        record = track_record(rows, tried, forecasts, acts, judged, judge, effort)
-    if judged.policy:
-        tested = decision_record(tried, acts, judged.policy)
-        decisions = changed_decisions(tried if effort is IN_FULL else rows, judged.policy, tested)
-    return Finding(
-        name=name,
-        **_of_rule(name, judged, judge.settings),
-        rows=len(rows),
-        clusters=Dependence.of(rows).count,
-        left_out=left_out.by_reason(),
-        decisions=decisions,
-        record=record,
-    )
+@dataclass(frozen=True, eq=False)
+class _Examiner:
+    """Tries rules on the rows that they are about. An AI is given by its name, which is "" for none."""
+
+    table: Forecasts
+    ledger: Ledger
+    believed: list[str]
+    judge: Judge
+
+    @property
+    def judge_of_one(self) -> Judge:
+        return replace(self.judge, tried=len(self.table.ai) or 1)
+
+    def rows(self, ai: str, ledger: Ledger | None = None) -> Forecasts:
+        return self.table.using([ai] if ai else []).complete(ledger, need_truth=ai not in self.believed)
+
+    def sampled(self, ai: str, rows: Forecasts | None = None) -> Forecasts:
+        """Of that AI's rows. Drawing sorts them all, so the AIs with no gaps share one sample."""
+        rows = self.rows(ai) if rows is None else rows
+        count, shared = self._shared_sample
+        is_whole = len(rows) == count and ai not in self.believed
+        return shared.using(list(rows.ai)) if is_whole else sample(rows, SAMPLED_ROWS)
+
+    @cached_property
+    def _shared_sample(self) -> tuple[int, Forecasts]:
+        record = peoples_record(self.table)
+        return len(record), sample(record, SAMPLED_ROWS)
+
+    def try_recommended(
+        self, leading: str, judged: Judged, asked: Settings
+    ) -> tuple[Finding, Forecasts, Adapting | None]:
+        """Its finding, a sample of its rows, and how the adaptive rule does beside it."""
+        if judged.rule.alone and len(judged.rule.ais) > 1:  # the choice among the AIs is refitted too
+            judge, names = self.judge, list(dict.fromkeys([leading, *judged.rule.ais]))
+            rows = self.table.using([leading]).complete_rows()
+            tried = self.table.using(names) if rows.all() else self.table.using(names).take(rows)
+        else:
+            judge, tried = self.judge_of_one, self.rows(leading)
+        tryout = Tryout.of(judge, judged, tried, self.sampled(leading, tried))
+        adapting = try_adapting(self.table, tryout, asked)
+        if adapting and adapting.rule:
+            tryout = adapting.in_place_of_fixed(tryout)
+        return self._finding(leading, tryout), tryout.sampled, adapting
+
+    def try_own(self, ai: str, judged: Judged, sampled: Forecasts) -> Finding:
+        return self._finding(ai, Tryout.of(self.judge_of_one, judged, sampled, sampled, is_brief=True))
+
+    def _finding(self, ai: str, tryout: Tryout) -> Finding:
+        rows, judged, decisions = self.rows(ai, left_out := self.ledger.copy()), tryout.judged, None
+        if judged.policy:
+            tested = decision_record(tryout.table, tryout.acts, judged.policy)
+            decisions = changed_decisions(rows if tryout.is_brief else tryout.table, judged.policy, tested)
+        return Finding(
+            name=ai,
+            **_of_rule(ai, judged, self.judge.settings),
+            rows=len(rows),
+            clusters=Dependence.of(rows).count,
+            left_out=left_out.by_reason(),
+            decisions=decisions,
+            record=track_record(rows, tryout) if tryout.forecasts else None,
+        )
+
+
+def _rule_set(judged: Judged, rows: Forecasts) -> RuleSet:
+    rule = judged.rule
+    uses_ai = set(rows.ai) & set(rule.cases[0].needs) & set(rule.recalibrated)
+    triage = fit_triage(rows, rule) if uses_ai and not rule.known else None
+    return RuleSet(rule, judged.policy, triage, judged.shadow)
 
 
 def _own_finding(overall: Finding, judged: Judged, settings: Settings) -> Finding:
     """The best AI's. It shares the refits of the recommended rule."""
-    record = overall.record
-    scored = record.comparison.scores[record.comparison.loss] if record and record.comparison else {}
+    record, compared = overall.record, overall.backtest.comparison
+    scored = compared.scores[compared.loss] if compared else {}
     if record and (own := [name for name in (OWN_RULE, FIXED_RULE) if name in scored]):
         record = record.about(own[0], judged.rule)
     return replace(overall, **_of_rule(overall.name, judged, settings), record=record)

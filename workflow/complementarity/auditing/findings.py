@@ -133,9 +133,14 @@ class Finding:
     rule: FittedRule = field(repr=False)
 
     @property
+    def backtest(self) -> Backtest:
+        """It is empty for an AI that is judged on beliefs."""
+        return self.record or Backtest()
+
+    @property
     def did_harm(self) -> bool:
         """Whether a rule that passed its test did harm on held-out rows."""
-        compared = self.record and self.record.comparison
+        compared = self.backtest.comparison
         if not compared or self.rule.method != "certified" or (self.decisions and self.decisions.is_forced):
             return False
         promised = {compared.loss, compared.measure} - {"wrong calls"}

@@ -14,7 +14,7 @@ from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import MINIMUM_CLUSTERS, main_role
 from complementarity.models.ordering import sort_key
 
-Forecaster: TypeAlias = Callable[[Forecasts, Forecasts], Mapping[str, Floats]]
+Refit: TypeAlias = Callable[[Forecasts, Forecasts], Mapping[str, Floats]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ def splits(table: Forecasts, folds: int = 5, origins: int | None = 12, seed: int
     return [split for split in found if split.train.any() and split.test.any()]
 
 
-def held_out(table: Forecasts, ways: Iterable[Split], forecaster: Forecaster) -> dict[str, Floats]:
+def held_out(table: Forecasts, ways: Iterable[Split], forecaster: Refit) -> dict[str, Floats]:
     """Each row's forecasts from the split that tests it, or NaN if none does.
 
     Args:
@@ -71,7 +71,7 @@ def held_out(table: Forecasts, ways: Iterable[Split], forecaster: Forecaster) ->
 def sample(table: Forecasts, size: int) -> Forecasts:
     """About `size` rows, spread evenly over the clusters. Of many series, whole ones are taken."""
     step = -(-len(table) // size)
-    if step == 1:
+    if step <= 1:
         return table
     if len(series := table.labels.get("series", ())) >= MINIMUM_CLUSTERS * step:
         return table.take(series.codes % step == 0)  # type: ignore[union-attr]

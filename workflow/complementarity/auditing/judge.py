@@ -1,12 +1,13 @@
 """The rules that an audit's settings ask for: the one to use, and each AI's own with its verdict."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from complementarity.arrays import Floats
 from complementarity.auditing.choices.decisions import informed_by
-from complementarity.auditing.comparison import RULE
+from complementarity.auditing.comparison import BEST_GUESS, RULE, input_names
 from complementarity.auditing.findings import NO_USEFUL_GAIN, NOT_ENOUGH_EVIDENCE, USE_IT, VERDICTS
 from complementarity.auditing.scope import peoples_record
 from complementarity.auditing.settings import Settings
@@ -22,9 +23,9 @@ from complementarity.paper.beliefs import fit_beliefs
 from complementarity.paper.believed import believed_policy, believed_rule
 from complementarity.paper.linear import LinearFit, fit_linear
 from complementarity.paper.linear_policy import policy_for
-from complementarity.rules.findings import fitted_rule
+from complementarity.rules.findings import _weights, fitted_rule
 from complementarity.rules.fitted import FittedRule
-from complementarity.rules.procedure import Procedure
+from complementarity.rules.procedure import BestGuess, Procedure
 from complementarity.rules.rule import Case, Rule
 
 OWN_RULE = "best_single_rule"  # among held-out forecasts, where the rule joins several AIs
@@ -81,10 +82,8 @@ class Judge:
         """`table` may have gaps."""
         settings, current = self.settings, name_of_current(table, self.settings.current)
         rows = peoples_record(table) if current == PEOPLE else table.complete()
-        kind, useful_share = (
-            PROCEDURES.get(settings.method, Procedure),
-            0 if outcome else settings.useful_share,
-        )
+        kind = PROCEDURES.get(settings.method, Procedure)
+        useful_share = 0 if outcome else settings.useful_share
         return kind(rows, outcome or self.outcome, current, settings.alpha, useful_share, self.tried)
 
     def all_of(self, table: Forecasts, believed: list[str]) -> tuple[Judged, dict[str, Judged]]:
@@ -140,44 +139,55 @@ class Judge:
         return Judged(rule, policy, self._verdict(rule, bool(line.weight)))
 
     def _if_useful(self, line: LinearFit) -> LinearFit:
-        if (
-            line.evidence.largest_share >= (least := self.settings.useful_share)
-            or not line.evidence.residual_variance
-        ):
+        least = self.settings.useful_share
+        if line.evidence.largest_share >= least or not line.evidence.residual_variance:
             return line
-        return replace(
-            line, weight=0.0, reason=f"At best, the AI would remove under {100 * least:g}% of the error."
-        )
+        reason = f"At best, the AI would remove under {100 * least:g}% of the error."
+        return replace(line, weight=0.0, reason=reason)
 
     def _verdict(self, rule: FittedRule, is_used: bool) -> str:
         if is_used:
             return USE_IT
-        is_small = rule.largest_share < self.settings.useful_share and not rule.reason.startswith(
-            "Evidence needs"
-        )
+        is_short = rule.reason.startswith("Evidence needs")
+        is_small = rule.largest_share < self.settings.useful_share and not is_short
         return NO_USEFUL_GAIN if is_small else NOT_ENOUGH_EVIDENCE
 
-    def refit(self, train: Forecasts, test: Forecasts, own_too: bool = False) -> dict[str, Floats]:
-        """The rule, and all else that is compared with it and needs fitting. The first AI is the best."""
-        sides = dict(zip(("human", "ai"), train.inputs, strict=False))
+    def refit(self, train: Forecasts, test: Forecasts, wanted: Collection[str]) -> dict[str, Floats]:
+        """Each side recalibrated, and those `wanted` of the rule, the first AI's own and the best guess."""
+        names, inputs = input_names(train), Inputs(test.inputs, test.labels)
         if self.settings.method not in PROCEDURES:
-            rule = self._by_line(train.using([sides["ai"]])).rule
-            reverse = fit_linear(swapped(train.using([sides["ai"]])), "human", self.settings.alpha).rule()
+            rule = self._by_line(train).rule
+            reverse = fit_linear(swapped(train), "human", self.settings.alpha).rule()
             return {
-                "recalibrated_human": rule.recalibrated[PEOPLE](Inputs(test.inputs)),
-                "recalibrated_ai": reverse.forecast(swapped(test.using([sides["ai"]]))),
+                "recalibrated_human": rule.recalibrated[PEOPLE](inputs),
+                "recalibrated_ai": reverse.forecast(swapped(test)),
                 RULE: rule.forecast(test),
             }
-        procedure, inputs = self.procedure(train), Inputs(test.inputs, test.labels)
-        found = {RULE: procedure.forecast(test)}
-        for side, name in sides.items():
+        procedure, current = self.procedure(train), self.settings.current
+        found = {RULE: procedure.forecast(test)} if RULE in wanted else {}
+        if BEST_GUESS in wanted:
+            guess = BestGuess(procedure.table, self.outcome, procedure.current, procedure.alpha)
+            found[BEST_GUESS] = guess.forecast(test)
+            procedure = procedure if RULE in wanted else guess  # whichever has fitted the stacks
+        for side, name in names.items():
             found[f"recalibrated_{side}"] = procedure.trial().proposal(name).expression(inputs)
         if self.outcome.as_it_is(procedure.current) is None:
-            found[self.settings.current] = found[f"recalibrated_{self.settings.current}"]
-        if own_too:
-            option = procedure.own.get(sides["ai"], procedure.kept)
-            found[OWN_RULE] = option.fitted.expression(inputs)
+            found[current] = found[f"recalibrated_{current}"]
+        if OWN_RULE in wanted:
+            own = replace(self, tried=len(train.ai)).procedure(train.using([names["ai"]]))
+            found[OWN_RULE] = own.forecast(test)
         return found
+
+    def refit_with_weight(self, train: Forecasts, test: Forecasts) -> dict[str, Floats]:
+        """The rule's forecasts and "today"'s, with the "weight" that it gives the AIs."""
+        if self.settings.method in PROCEDURES:
+            procedure = self.procedure(train)
+            forecast, weights = procedure.forecast(test), _weights(procedure.best or procedure.kept)
+            today = procedure.trial().today.expression(Inputs(test.inputs, test.labels))
+        else:
+            rule = self._by_line(train).rule
+            forecast, weights, today = rule.forecast(test), rule.weights, rule.current_forecast(test)
+        return {RULE: forecast, "today": today, "weight": np.full(len(test), sum(weights.values(), 0.0))}
 
     def refit_policy(self, policy: FittedRule, train: Forecasts, test: Forecasts) -> dict[str, Floats]:
         """The default policy's chance and cut are refitted, but not tested again. A split that kept today's
@@ -196,12 +206,6 @@ class Judge:
         today = held_out(trial.today)
         acts = today if policy.recommendation == "no change" else held_out(trial.proposal(*needs))
         return {"today": today, "acts": acts, "chance": held_out(trial.stack(*needs))}
-
-    def rule_for(self, train: Forecasts) -> Rule:
-        """With its weights, and its rules for rows with gaps."""
-        if self.settings.method in PROCEDURES:
-            return fitted_rule(self.procedure(train))
-        return self._by_line(train).rule
 
 
 def swapped(table: Forecasts) -> Forecasts:

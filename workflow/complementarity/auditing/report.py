@@ -107,7 +107,7 @@ class Audit:
     @property
     def backtest(self) -> Backtest:
         """Of the recommended rule. It is empty for an AI that is judged on beliefs."""
-        return self.overall.record or Backtest()
+        return self.overall.backtest
 
     @property
     def study(self) -> Study:

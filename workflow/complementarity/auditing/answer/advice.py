@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from complementarity.auditing.checks.backtest import Backtest
 from complementarity.auditing.comparison import BEST_GUESS, RULE, is_harm
 from complementarity.auditing.examination import Examination
 from complementarity.auditing.findings import NOT_ENOUGH_EVIDENCE, USE_IT
@@ -47,7 +46,7 @@ class Situation:
         """If the forecasts are the `steps` of a process, the last one stands in the people's place."""
         self.people = printable(steps[-1]) if steps else "the people's forecasts"
         self.found, self.settings, self.best = found, found.settings, found.overall
-        self.tested = self.best.record or Backtest()
+        self.tested = self.best.backtest
         compared, tally, policy = self.tested.comparison, self.tested.tally, found.recommended.decisions
         self.loss = compared.measure if compared else self.best.rule.loss
         self.measure = MEASURES.get(self.loss, self.loss)

@@ -1,6 +1,6 @@
 """The adaptive rule's backtest, and the choice between it and the fixed rule."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -9,7 +9,8 @@ from complementarity.adaptive.account import Cap
 from complementarity.adaptive.rule import ADAPTIVE, AdaptiveRule, adapt, held_out_forecasts
 from complementarity.arrays import Floats
 from complementarity.auditing.answer.answer import Fact
-from complementarity.auditing.comparison import RULE, Scored
+from complementarity.auditing.checks.tryout import Tryout
+from complementarity.auditing.comparison import BEST_GUESS, RULE, Scored
 from complementarity.auditing.findings import USE_IT, Finding
 from complementarity.auditing.holdout import Split
 from complementarity.auditing.scope import peoples_record
@@ -18,8 +19,6 @@ from complementarity.display.rendering import MEASURES, figure
 from complementarity.errors import option
 from complementarity.forecasts import PEOPLE, Forecasts
 from complementarity.inference.intervals import Interval, ratio_interval
-from complementarity.rules.fitted import FittedRule
-from complementarity.rules.rule import Rule
 
 FIXED_RULE = "fixed_rule"  # among held-out forecasts, where the adaptive rule is the one in force
 WITHOUT_AI = "without_ai"
@@ -79,10 +78,13 @@ class Adapting:
                 f"To use it, audit with {option('method', ADAPTIVE)}.",
             )
 
-    def findings_for(self, fixed: FittedRule) -> FittedRule:
-        """The fixed rule's findings, with what differs for the adaptive one."""
+    def in_place_of_fixed(self, fixed: Tryout) -> Tryout:
         assert self.rule
-        return replace(fixed, method=ADAPTIVE, weights=self.rule.weights, reason="", changes_labels=True)
+        weights, forecasts = self.rule.weights, dict(fixed.forecasts)
+        forecasts.pop(BEST_GUESS, None)  # it shows what waiting costs, and there is no waiting
+        forecasts |= {FIXED_RULE: forecasts[RULE], RULE: self.held_out}
+        rule = replace(fixed.judged.rule, method=ADAPTIVE, weights=weights, reason="", changes_labels=True)
+        return replace(fixed, judged=replace(fixed.judged, rule=rule), forecasts=forecasts)
 
     def restated(self, overall: Finding, findings: dict[str, Finding]) -> tuple[Finding, dict[str, Finding]]:
         """Findings are of fixed rules, but the AI that this rule leans on most is of use if the AIs are."""
@@ -107,27 +109,16 @@ class Adapting:
         return overall, findings | {name: used}
 
 
-def try_adapting(
-    table: Forecasts,
-    tried: Forecasts,
-    ways: list[Split],
-    forecasts: Mapping[str, Floats],
-    fixed: Rule,
-    settings: Settings,
-) -> Adapting | None:
-    """None if the settings or the table rule it out.
-
-    Args:
-        table: All the rows, with any gaps.
-        tried: The rows that `ways` split, and that `forecasts` are for. The fixed rule's are held out.
-    """
+def try_adapting(table: Forecasts, tryout: Tryout, settings: Settings) -> Adapting | None:
+    """`table` has all the rows, and `tryout` is the fixed rule's. None where it is ruled out."""
     is_asked = settings.method == ADAPTIVE
     is_open = settings.method == AUTO and not (settings.cost or settings.costs or settings.has_beliefs)
     if not (is_asked or (is_open and len(table.labels.get("time", ())) > 1)):
         return None
-    cap = settings.allowance, settings.stake
+    tried, forecasts, fixed = tryout.table, tryout.forecasts, tryout.judged.rule
+    cap, origin = (settings.allowance, settings.stake), _one_origin(tryout.ways, len(tried))
     table = peoples_record(table) if settings.current == "human" else table.complete()
-    found = held_out_forecasts(fixed, tried, *_one_origin(ways, len(tried)), *cap)
+    found = held_out_forecasts(fixed, tried, *origin, *cap)
     both = {"today": forecasts[settings.current], FIXED_RULE: forecasts[RULE], RULE: found}
     if not len(scored := Scored.of(tried, both, "today", fixed.outcome)):
         if not is_asked:
@@ -139,7 +130,7 @@ def try_adapting(
 
     ai_gain, weights = None, {}
     if table.ai and settings.current == "human":
-        alone = held_out_forecasts(fixed, tried.using([]), *_one_origin(ways, len(tried)), *cap)
+        alone = held_out_forecasts(fixed, tried.using([]), *origin, *cap)
         scored = Scored.of(tried, both | {WITHOUT_AI: alone}, "today", fixed.outcome)
         ai_gain = scored.gain(RULE, over=WITHOUT_AI)
         if _is_ahead(scored, WITHOUT_AI, settings):

@@ -140,7 +140,7 @@ def backtest(scored: Scored, measured: Scored, in_full: bool = True) -> Backtest
 
 
 def _timeline(scored: Scored) -> Timeline:
-    time, before = scored.table.labels["time"], scored.losses(scored.baseline)
+    time, before = scored.table.labels["time"], scored.before
     shown = np.unique(np.linspace(0, len(time) - 1, MOST_POINTS).round().astype(int))
     curves = {
         name: np.bincount(time.codes, before - scored.losses(name)).cumsum()[shown] / (before.sum() or 1)

@@ -59,7 +59,7 @@ class Breakdown:
 
 def breakdown(scored: Scored, name: str, role: str) -> Breakdown:
     labels = scored.table.labels[role]
-    known, before = labels.codes >= 0, scored.losses(scored.baseline)
+    known, before = labels.codes >= 0, scored.before
     fall = before - scored.losses(name)
     every = _gains(labels.codes[known], scored.dependence.blocks[known], before[known], fall[known])
     every.index = pd.Index(label_texts(labels), name=role)

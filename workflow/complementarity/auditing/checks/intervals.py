@@ -88,7 +88,7 @@ def interval_check(scored: Scored) -> IntervalCheck | None:
     if not (tried := ~np.isnan(found[:, 0, 0])).any():
         return None
     table, (low, high) = table.take(tried), found[tried].T
-    weights = np.ones(len(table)) if table.weight is None else table.weight
+    weights = table.weights
     held, unadapted = ((low <= table.truth) & (table.truth <= high)).astype(float)
     return IntervalCheck(
         SHOWN_LEVEL,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from complementarity.auditing.comparison import TAIL, Scored
+from complementarity.auditing.comparison import TAIL, Scored, sides
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import Dependence
 from complementarity.inference.intervals import mean_interval
@@ -30,23 +30,17 @@ def dominant_rows(table: Forecasts, outcome: Outcome, current: str) -> list[Domi
     """Largest first. Yes/no outcomes and classes have none, since their errors are bounded."""
     if not outcome.power or len(table) <= 2 * MOST_ROWS:
         return []
-    sides = dict(zip(("human", "ai"), table.inputs.values(), strict=False))
-    scored = Scored.of(table, sides, current, outcome)
+    scored = Scored.of(table, sides(table), current, outcome)
     found: dict[int, DominantRow] = {}
     for side in (current, *scored.forecasts.keys() - {current}):
         losses = scored.losses(side)
         large = np.flatnonzero(losses > LEAST_SHARE * losses.sum())
         others = np.partition(losses, -MOST_ROWS)[:-MOST_ROWS].mean()
         for place in large[losses[large] > TIMES_THE_OTHERS * others].tolist():
-            said = {name: float(outcome.point(each)[place]) for name, each in sides.items()}
-            share = float(losses[place] / losses.sum())
-            row = int(table.row_numbers[place])
-            found.setdefault(
-                place,
-                DominantRow(
-                    row, float(table.truth[place]), said["human"], said.get("ai", np.nan), share, side
-                ),
-            )
+            said = {name: float(outcome.point(each)[place]) for name, each in scored.forecasts.items()}
+            values = float(table.truth[place]), said["human"], said.get("ai", np.nan)
+            row, share = int(table.row_numbers[place]), float(losses[place] / losses.sum())
+            found.setdefault(place, DominantRow(row, *values, share, side))
     return sorted(found.values(), key=lambda row: (-row.share, row.row))[:MOST_ROWS]
 
 

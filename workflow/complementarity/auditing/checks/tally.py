@@ -102,7 +102,7 @@ class Tally:
                 )
             )
             counts, size = {"large misses": misses > limit}, limit if scored.scales is None else None
-        fall = scored.losses(scored.baseline) - scored.losses(RULE)
+        fall = scored.before - scored.losses(RULE)
         totals = {name: (count(each[0]), count(each[1])) for name, each in counts.items()}
         return cls(len(table), count(fall > 0), count(fall < 0), totals, successes, size)
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from complementarity.arrays import Booleans, Floats
 from complementarity.auditing.choices.diagnosis import UNKNOWN, Rates
-from complementarity.auditing.comparison import TAIL
+from complementarity.auditing.comparison import TAIL, sides
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import Dependence
 from complementarity.inference.intervals import Interval, mean_interval
@@ -88,23 +88,17 @@ def changed_decisions(rows: Forecasts, policy: FittedRule, record: DecisionRecor
     decision, today, outcome = policy.forecast(rows), policy.current_forecast(rows), policy.outcome
     is_changed = (decision != today).reshape(len(rows), -1).any(axis=1)
     changed, acts = rows.take(is_changed), decision[is_changed] == 1
-    listed = {"decision": decision[is_changed]} | dict(
-        zip(("human", "ai"), changed.inputs.values(), strict=False)
-    )
-    listed = (
-        {name: policy.labels(each) for name, each in listed.items()}
-        if rows.classes
-        else listed | {"decision": acts.astype(int)}
-    )
+    listed = sides(changed) | {"decision": decision[is_changed]}
+    if rows.classes:
+        listed = {name: policy.labels(each) for name, each in listed.items()}
+    else:
+        listed["decision"] = acts.astype(int)
     better = gain = None
     if policy.method != "beliefs" and not np.isnan(rows.truth).any():
         gains = outcome.loss(rows.truth, today) - outcome.loss(rows.truth, decision)
         better, gain = int((gains > 0).sum()), float(np.average(gains, weights=rows.weight))
     item = {"item": changed.labels["item"].values()} if "item" in changed.labels else {}
-    columns = {"row": changed.row_numbers, **item} | {
-        name: listed[name] for name in ("human", "ai", "decision") if name in listed
-    }
-    changes = pd.DataFrame(columns).sort_values("row", kind="stable")
+    changes = pd.DataFrame({"row": changed.row_numbers, **item, **listed}).sort_values("row", kind="stable")
     return Decisions(
         changed=len(changes),
         now_act=None if rows.classes else int(acts.sum()),
@@ -135,9 +129,8 @@ def decision_record(
         curve = _curve(table, policy, decision, today, chance)
         if (caught := table.weights @ (today & success)) and len(informed_by(policy)) > 1:
             order = np.argsort(-chance)
-            cut = float(
-                chance[order][np.argmax((table.weights * success)[order].cumsum() > caught * (1 - 1e-9))]
-            )
+            caught_so_far = (table.weights * success)[order].cumsum()
+            cut = float(chance[order][np.argmax(caught_so_far > caught * (1 - 1e-9))])
             same = confusion(chance >= cut, success, table, cost)
     return DecisionRecord(
         rows=len(table),

@@ -15,7 +15,7 @@ from complementarity.auditing.choices.diagnosis import (
     reliance,
 )
 from complementarity.auditing.choices.subgroups import Measure, Subgroups, subgroups
-from complementarity.auditing.comparison import RULE, Scored
+from complementarity.auditing.comparison import RULE, Scored, input_names, sides
 from complementarity.display.rendering import counted, percent
 from complementarity.errors import option
 from complementarity.forecasts import PEOPLE, is_missing
@@ -77,12 +77,7 @@ def verification_facts(found: Verification, is_changed: bool) -> Iterator[Fact]:
     )
 
 
-def reader_study(
-    scored: Scored,
-    rule: FittedRule,
-    decision: Outcome | None,
-    alpha: float,
-) -> Study:
+def reader_study(scored: Scored, rule: FittedRule, decision: Outcome | None, alpha: float) -> Study:
     """If there is a `decision`, `scored` also has "today"'s decisions and the policy's "acts"."""
     table, outcome, is_partial = scored.table, scored.outcome, rule.known is not None
     if not len(table):
@@ -109,7 +104,7 @@ def reader_study(
     if isinstance(action, Choice):
         return study
     if isinstance(outcome, Probability) and not is_partial:
-        scores = dict(zip(("human", "ai"), table.inputs.values(), strict=False))
+        scores = sides(table)
         scores |= {"assisted": table.assisted} if table.assisted is not None and seen.all() else {}
         scores |= {RULE: scored.forecasts[RULE]} if rule.recommendation != "no change" else {}
         study = replace(study, discrimination=discrimination(table, scores, truth == 1, today))
@@ -121,7 +116,7 @@ def _calls(scored: Scored, rule: FittedRule, action: Outcome) -> dict[str, Float
     """What each forecast would have one do. A mere score is recalibrated first."""
     table, outcome, calls = scored.table, scored.outcome, {}
     inputs = Inputs(table.inputs, table.labels)
-    for side, name in zip(("human", "ai"), table.inputs, strict=False):
+    for side, name in input_names(table).items():
         stated = action.as_it_is(name)
         calls[side] = (
             stated(inputs) if stated else action.act(outcome.target(scored.forecasts[f"recalibrated_{side}"]))
@@ -139,13 +134,13 @@ def _calls(scored: Scored, rule: FittedRule, action: Outcome) -> dict[str, Float
 def _measures(
     scored: Scored, action: Outcome | None, calls: Mapping[str, Floats], is_partial: bool, has_cost: bool
 ) -> Iterator[tuple[str, Measure]]:
-    truth, sides = scored.table.truth, (scored.baseline, RULE)
-    yield "loss", Measure(*(scored.outcome.loss(truth, scored.forecasts[name]) for name in sides))
+    truth, pair = scored.table.truth, (scored.baseline, RULE)
+    yield "loss", Measure(*(scored.outcome.loss(truth, scored.forecasts[name]) for name in pair))
     if action and (has_cost or isinstance(action, Choice)):
         name = (
             "cost" if has_cost else "error in grades" if scored.table.is_ordinal else "share of wrong labels"
         )
-        yield name, Measure(*(action.loss(truth, calls[side]) for side in sides))
+        yield name, Measure(*(action.loss(truth, calls[side]) for side in pair))
     if isinstance(action, Decision) and not is_partial:
         before, after, success = calls[scored.baseline], calls[RULE], action.target(truth)
         yield "sensitivity", Measure(before, after, success)
