@@ -206,12 +206,8 @@ class ComplementarityClassifier(ClassifierMixin, _FromColumns):
         loss: str = "squared",
         current: str = "human",
     ) -> None:
-        self.human, self.ai, self.human_confidence, self.ai_confidence = (
-            human,
-            ai,
-            human_confidence,
-            ai_confidence,
-        )
+        self.human, self.ai = human, ai
+        self.human_confidence, self.ai_confidence = human_confidence, ai_confidence
         self.cluster, self.time, self.person, self.segment = cluster, time, person, segment
         self.alpha, self.loss, self.current = alpha, loss, current
 
@@ -255,9 +251,8 @@ def _as_frame(X: ArrayLike) -> pd.DataFrame:
         return X.to_pandas()
     if isinstance(X, pd.DataFrame):
         return X.reset_index(drop=True)
-    cells = (
-        np.array(X, dtype=object) if isinstance(X, list) and np.ndim(X) == 2 else X
-    )  # labels beside numbers
+    # A list may hold labels beside numbers.
+    cells = np.array(X, dtype=object) if isinstance(X, list) and np.ndim(X) == 2 else X
     return pd.DataFrame(check_array(cells, dtype=None, ensure_all_finite=False)).infer_objects()
 
 
@@ -270,9 +265,8 @@ def _outcomes(y: ArrayLike | None) -> NDArray[np.generic]:
 def _find(role: str, wanted: Columns, names: list[Column]) -> list[Column]:
     found = []
     for each in np.atleast_1d(np.array(wanted, dtype=object)):
-        if each not in names and not (
-            isinstance(each, int | np.integer) and -len(names) <= each < len(names)
-        ):
+        is_position = isinstance(each, int | np.integer) and -len(names) <= each < len(names)
+        if each not in names and not is_position:
             raise InputError(f"`{role}` is the column {each!r}, but `X` has the columns {names}.")
         found.append(each if each in names else names[each])
     return found

@@ -43,7 +43,6 @@ properties:
   year_start: {type: integer, minimum: 1, maximum: 12}
   last_zeros: {enum: [zero, missing]}
   revised: {enum: [first, last]}
-patternProperties:
-  ^(weight|by)$:
-    not: {}
-    description: The workflow's analyses weigh all rows alike and report no subgroups. Use `complementarity audit` for these.
+dependentSchemas:
+  weight: {not: {}, description: "`weight` is for `complementarity audit`. The workflow's analyses count all rows alike."}
+  by: {not: {}, description: "`by` is for `complementarity audit`. The workflow's analyses report no subgroups."}

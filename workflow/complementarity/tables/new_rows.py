@@ -15,9 +15,9 @@ from complementarity.tables.formats.sources import FORECASTER, read_sheet
 from complementarity.tables.layout import COLUMN_ROLES, Layout
 from complementarity.tables.names import Names, all_in, find, listed, matching, obvious, only
 from complementarity.tables.reading import Reading, read_rows
-from complementarity.tables.schema import Schema, check_not_fractions
+from complementarity.tables.schema import Schema
 from complementarity.tables.values.class_labels import confidences
-from complementarity.tables.values.scales import check_new_codes, sides
+from complementarity.tables.values.scales import check_as_audited
 
 NO_PEOPLE = "(no people)"  # an empty column that stands in for theirs
 WEEK = 7  # days
@@ -60,7 +60,8 @@ def read_new_rows(
             audited_names = [[*matching(name, list(schema.ai or ais)), name][0] for name in table.ai]
         found = dict(zip(audited_names, table.ai.values(), strict=True))
         if check_scale and not table.classes:
-            _check_scales(reading, schema, list(found), changes.get("percent") is None)
+            inherited = listed(reading.layout.percent) if changes.get("percent") is None else []
+            check_as_audited(reading.layout, table, schema, list(found), inherited, reading.percent_signs)
     found = {name: np.full(table.human.shape, np.nan) for name in ais if name not in found} | found
     known = schema.labels
     spelt = {
@@ -68,19 +69,6 @@ def read_new_rows(
     }
     table = replace(table, ai={name: found[name] for name in dict.fromkeys([*ais, *found])}, labels=spelt)
     return replace(reading, arranged=replace(reading.arranged, forecasts=table))
-
-
-def _check_scales(reading: Reading, schema: Schema, ais: Sequence[str], inherits_percent: bool) -> None:
-    people, columns = sides(reading.layout, reading.forecasts)
-    ranges = [schema.human] * len(people) + [schema.ai.get(name) for name in ais]
-    for values, audited in zip(people + columns, ranges, strict=True):
-        signs = values.name in reading.percent_signs
-        if inherits_percent and values.name in listed(reading.layout.percent) and not signs:
-            check_not_fractions(values)
-        if audited and (not schema.yes_no or values.name in listed(reading.layout.scores)):
-            audited.check(values, signs)
-            if reading.layout.may_have_codes:
-                check_new_codes(values, audited.low, audited.high)
 
 
 def _as_spelt(found: Labels, audited: Sequence[str]) -> Labels:

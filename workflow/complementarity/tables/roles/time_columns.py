@@ -135,6 +135,10 @@ def _step(dates: pd.Series) -> float:
     return float(dates.drop_duplicates().sort_values().diff().median() / pd.Timedelta(days=1))
 
 
+def are_dates(text: pd.Series) -> bool:
+    return mostly(text.head(30).map(is_date))
+
+
 def _holds_time(column: pd.Series) -> bool:
     """Dates under any name but a birth's, or periods under an everyday name. One period is no history."""
     name, text = key(column.name), sample(column)
@@ -147,7 +151,7 @@ def _holds_time(column: pd.Series) -> bool:
     distinct = text.drop_duplicates()
     if len(distinct) < 2 and unit_of(name) != "year":
         return False
-    if mostly(distinct.head(30).map(is_date)):
+    if are_dates(distinct):
         return True
     # Under another name, numbers must spell dates as 20240131 does, or periods that recur as 202401 can.
     recur = 6 <= len(distinct) < len(text) / 1.5 and distinct.str[:4].nunique() > 1
@@ -168,7 +172,7 @@ def _holds_time(column: pd.Series) -> bool:
 def _target(timed: Sequence[str], cells: pd.DataFrame) -> list[str]:
     """Of the columns that hold times, the one that was forecast; or a year and its parts."""
     texts = {name: sample(cells[name]).drop_duplicates() for name in timed}
-    dated = [name for name in timed if mostly(texts[name].head(30).map(is_date))]
+    dated = [name for name in timed if are_dates(texts[name])]
     if dated:
         return [_likeliest(dated, texts)]
     by_unit = {unit_of(name): name for name in reversed(timed)}

@@ -8,18 +8,17 @@ import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Integers
-from complementarity.dates import is_date
 from complementarity.errors import InputError, Question
 from complementarity.forecasts import Labels
 from complementarity.ledger import Ledger
 from complementarity.periods import Calendar, period_name
-from complementarity.tables.cells import as_text, groups, is_gap, labels, matchable, mostly, sample
+from complementarity.tables.cells import as_text, groups, is_gap, labels, matchable, sample
 from complementarity.tables.formats.files import Source
 from complementarity.tables.formats.sheet import distinct_columns, naming_files, naming_source
 from complementarity.tables.formats.sources import read_sheet, title_of
 from complementarity.tables.layout import Layout, require
 from complementarity.tables.names import all_in, key, listed, named_like, obvious, only, quoted
-from complementarity.tables.roles.time_columns import with_time
+from complementarity.tables.roles.time_columns import are_dates, with_time
 from complementarity.tables.rows import clutter, quantiles
 from complementarity.tables.schema import Schema
 from complementarity.tables.values import timing
@@ -97,7 +96,7 @@ def _keys(
             keys[" and ".join(listed(timed.time))] = own, other
     for name, alike in shared.items():
         pair = cells[[name]], theirs[[alike]]
-        if any(mostly(sample(each.iloc[:, 0]).head(30).map(is_date)) for each in pair):
+        if any(are_dates(sample(each.iloc[:, 0])) for each in pair):
             own, other = (timing.read_time(each, calendar)[0] for each in pair)
             keys[name] = own, other
         else:

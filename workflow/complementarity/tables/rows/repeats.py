@@ -19,9 +19,9 @@ def check_rows_are_items(layout: Layout, table: Forecasts, unused: pd.DataFrame)
     if table.classes or not table.ai or (layout.series and item):
         return
     # The AI with the most distinct forecasts is the best fingerprint of an item.
-    ai = max(map(central, table.ai.values()), key=lambda values: len(np.unique(values[:5000])))
-    rows = pd.DataFrame({"truth": table.truth, "human": central(table.human), "ai": ai}, table.row_numbers)
-    known = ~np.isnan(table.truth) & ~np.isnan(ai) & (rows.index.is_unique or ~rows.index.duplicated())
+    best = max(map(central, table.ai.values()), key=lambda values: len(np.unique(values[:5000])))
+    rows = pd.DataFrame({"truth": table.truth, "human": central(table.human), "ai": best}, table.row_numbers)
+    known = ~np.isnan(table.truth) & ~np.isnan(best) & (rows.index.is_unique or ~rows.index.duplicated())
     unit = table.labels.get("cluster") or item
     if not known.any() or (unit is not None and np.bincount(unit.codes[known] + 1)[1:].max(initial=0) > 1):
         return

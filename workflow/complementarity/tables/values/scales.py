@@ -12,13 +12,17 @@ import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Floats, Integers
-from complementarity.errors import Question, option
+from complementarity.errors import InputError, Question, option
 from complementarity.forecasts import Forecasts
 from complementarity.periods import period_name
 from complementarity.tables.cells import as_gap, central, spaced, stop_at
 from complementarity.tables.layout import Layout
 from complementarity.tables.names import find, listed, quoted
+from complementarity.tables.schema import Range, Schema
 
+# How many times larger or smaller new forecasts must be to count as another unit. Growth seldom comes to
+# eight times, and units differ by ten or more. A handful of rows may just be unusual items.
+MANY_ROWS, TIMES_FOR_MANY, TIMES_FOR_FEW = 20, 8, 40
 BY_CHANCE = 1e-3  # a run of zeros that is less likely than this is asked about
 FEW_CLASSES = 20  # whole numbers up to this could always be classes
 
@@ -27,7 +31,7 @@ def _column(table: Forecasts, values: Floats, name: str | None) -> pd.Series:
     return pd.Series(central(values), table.row_numbers, name=name, copy=False)
 
 
-def sides(layout: Layout, table: Forecasts) -> tuple[list[pd.Series], list[pd.Series]]:
+def _sides(layout: Layout, table: Forecasts) -> tuple[list[pd.Series], list[pd.Series]]:
     """The people's columns of forecasts, and the AIs'."""
     people = [_column(table, table.human, layout.forecast or listed(layout.human)[0])]
     if not layout.forecast and len(listed(layout.human)) > 1 and (person := table.labels.get("person")):
@@ -37,7 +41,7 @@ def sides(layout: Layout, table: Forecasts) -> tuple[list[pd.Series], list[pd.Se
 
 def checked(layout: Layout, table: Forecasts, yes_no: bool, current: str, is_audit: bool) -> Layout:
     """The layout with its scores settled, once the numbers make sense together."""
-    people, ais = sides(layout, table)
+    people, ais = _sides(layout, table)
     truth, human = _column(table, table.truth, layout.truth), _column(table, table.human, people[0].name)
     assisted = [] if table.assisted is None else [_column(table, table.assisted, layout.assisted)]
     scores = find(layout.scores, layout.forecast_columns(), "scores")
@@ -183,12 +187,63 @@ def _check_missing_codes(values: pd.Series, beside: pd.Series, items: Integers |
         _stop_at_code(values, code)
 
 
-def check_new_codes(values: pd.Series, low: float, high: float) -> None:
-    """New rows may be too few to show a code up, but the audited range does."""
-    for code in (values.min(), values.max()):
-        is_negative = code < 0 <= low and (code % 1 == 0 or _is_nines(code))
-        if is_negative or (_is_nines(code) and abs(code) > 2 * max(abs(low), abs(high))):
-            _stop_at_code(values, code)
+def check_as_audited(
+    layout: Layout,
+    table: Forecasts,
+    schema: Schema,
+    ais: Sequence[str],
+    percent: Sequence[str],
+    signs: Sequence[str],
+) -> None:
+    """New rows must be in the audit's units. `ais` are the audited names of the table's AIs, `percent` the
+    columns that were divided by 100 only because the audit's were, and `signs` those written with %."""
+    people, columns = _sides(layout, table)
+    ranges = [schema.human] * len(people) + [schema.ai.get(name) for name in ais]
+    for values, audited in zip(people + columns, ranges, strict=True):
+        if values.name in percent and values.name not in signs and 0 < values.max() <= 0.01:
+            raise InputError(
+                f"In the audit, {values.name!r} ran from 0 to 100, but here its values look like fractions. "
+                f"Name the columns that run from 0 to 100 with {option('percent')}, or say that none does "
+                f"with {option('percent', '')}."
+            )
+        if not audited or (schema.yes_no and values.name not in listed(layout.scores)):
+            continue
+        _check_unit(values, audited, values.name in signs)
+        # New rows may be too few to show a code up, but the audited range does.
+        for code in (values.min(), values.max()) if layout.may_have_codes else ():
+            is_negative = code < 0 <= audited.low and (code % 1 == 0 or _is_nines(code))
+            if is_negative or (_is_nines(code) and abs(code) > 2 * max(-audited.low, audited.high)):
+                _stop_at_code(values, code)
+
+
+def _check_unit(values: pd.Series, audited: Range, percent_signs: bool) -> None:
+    """Raise if the values as a whole are in another unit."""
+    sizes = values[values != 0].abs().dropna()
+    low, high = audited.low, audited.high
+    largest = max(-low, high)
+    if sizes.empty or not largest:
+        return
+    smallest = audited.smallest or max(low, 0)
+    typical = audited.typical or (smallest + largest) / 2
+    median, outside = sizes.median(), ((sizes < smallest) | (sizes > largest)).mean()
+    times = max(median / typical, typical / median)
+    problem = (
+        f"Column {values.name!r} is on another scale than in the audit: its values run from "
+        f"{values.min():g} to {values.max():g}, and the audited ones from {low:g} to {high:g}."
+    )
+    remedy = "Give them in the audit's unit, or audit again."
+    if largest <= 1 and median > 5 * largest:
+        raise Question(problem, {"They run from 0 to 100": {"percent": values.name}})
+    if 10 < largest <= 100 and (percent_signs or (typical >= 10 and sizes.max() <= 1 and median < 1)):
+        remedy = "Write them from 0 to 100 with no % sign, as in the audit."
+    elif not (
+        (sizes > TIMES_FOR_FEW * largest).mean() > 0.5
+        or (sizes < smallest / TIMES_FOR_FEW).mean() > 0.5
+        or (len(sizes) >= MANY_ROWS and times >= TIMES_FOR_MANY and outside >= 0.8)
+        or (len(sizes) >= MANY_ROWS and times >= TIMES_FOR_FEW and outside >= 0.25)
+    ):
+        return
+    raise InputError(f"{problem} {remedy}")
 
 
 def _is_nines(number: float) -> bool:
