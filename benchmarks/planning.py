@@ -82,7 +82,7 @@ def measure() -> Iterator[Result]:
     yield from power("stated AUCs", binormal, by_auc.needed)
     stated = partial(plan, human_accuracy=0.8, ai_accuracy=0.75, correlation=0.3)
     yield from power("cases for five readers' calls", partial(calls, readers=5), stated(readers=5).needed)
-    yield from power("readers for 45 cases", lambda random, n: calls(random, 45, n), stated(cases=45).needed)
+    yield from power("readers for 60 cases", lambda random, n: calls(random, 60, n), stated(cases=60).needed)
     for world in (ratings, amounts, weeks, classes):
         random = np.random.default_rng(0)
         gain = fit_table(world(random, 20_000), "best_guess").added.share.estimate

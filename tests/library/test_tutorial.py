@@ -13,7 +13,7 @@ COMMAND = (
 )
 
 
-@pytest.mark.parametrize("page", ["tutorial.md", "quantiles.md"])
+@pytest.mark.parametrize("page", ["tutorial.md", "quantiles.md", "reader_studies.md"])
 def test_a_page_runs_and_prints_what_it_shows(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     blocks = re.findall(r"```(\w+)\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)

@@ -112,6 +112,8 @@ def plan(
     world: World
     seen, size, unit = None, None, "readers" if cases else "cases"
     if pilot is None:
+        if given := [name for name, value in layout.items() if value != getattr(Layout, name, None)]:
+            raise InputError(f"{option(given[0])} says how to read a table, but there is no pilot.")
         world = Stated(measure, **stated, prevalence=prevalence)  # type: ignore[arg-type]
         judge = Judge(settings, *outcomes_of(table := _large_study(world), settings, False))
         gain = _gain(table, judge).estimate
@@ -246,14 +248,12 @@ def _size_for(
         if size == most:
             return None
         size = min(2 * size, most)
-    successes = []
+    successes, aim = [], power + 2 * error  # so that the search's own error seldom leaves the study short
     for run in range(RUNS):
         if run % 100 == 0:
             progress(f"Simulated {run} of {RUNS} studies: about {size:,.0f} {unit}")
         successes.append(succeeds(round(size)))
-        step = (power + error - successes[-1]) / (
-            POWER_SLOPE * (run + RUNS_TO_BRACKET)
-        )  # errs on the safe side
+        step = (aim - successes[-1]) / (POWER_SLOPE * (run + RUNS_TO_BRACKET))
         size = min(max(size * math.exp(step), least), most)
     # The power may level off, as where a few readers are all that can vary.
     return math.ceil(size) if np.mean(successes[RUNS // 2 :]) > power - 3 * error else None
