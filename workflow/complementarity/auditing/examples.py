@@ -42,10 +42,8 @@ def examples(rule: Rule, table: Forecasts) -> list[Example]:
     found: dict[float, Example] = {}
     for level, typical in zip(LEVELS, quantiles(human, LEVELS), strict=True):
         if table.outcomes:
-            (people,), said = (
-                _rounded([typical], human),
-                list(dict.fromkeys(_rounded(quantiles(ai, LEVELS), ai))),
-            )
+            (people,) = _rounded([typical], human)
+            said = list(dict.fromkeys(_rounded(quantiles(ai, LEVELS), ai)))
         else:
             first, last = (int(len(ai) * np.clip(level + side * NEARBY, 0, 1)) for side in (-1, 1))
             values = np.append(typical, quantiles(ai[first : last + 1], LOW_TO_HIGH))

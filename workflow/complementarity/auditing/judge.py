@@ -50,15 +50,8 @@ class Judged:
         def unchanged(rule: FittedRule) -> FittedRule:
             reason = "A rule passed its test on the whole table, but did harm on held-out rows."
             none = replace(rule.added, reduction=Interval(0.0, 0.0, 0.0))
-            return replace(
-                rule,
-                cases=(rule.today,),
-                weights={},
-                reason=reason,
-                added=none,
-                gain=none,
-                changes_labels=False,
-            )
+            as_today = replace(rule, cases=(rule.today,), weights={}, changes_labels=False)
+            return replace(as_today, reason=reason, added=none, gain=none)
 
         verdict = NOT_ENOUGH_EVIDENCE if self.verdict == USE_IT else self.verdict
         return Judged(unchanged(self.rule), self.policy and unchanged(self.policy), verdict)

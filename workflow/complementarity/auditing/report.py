@@ -18,6 +18,7 @@ from complementarity.auditing.findings import Finding
 from complementarity.auditing.settings import Settings
 from complementarity.display.formula import Formula
 from complementarity.display.rendering import plain, render
+from complementarity.display.terms import Terms
 from complementarity.errors import InputError
 from complementarity.folder import write_folder
 from complementarity.rules.rule import Recommendation
@@ -28,6 +29,7 @@ from complementarity.storage.saved_rule import SavedRule
 from complementarity.tables.cells import inert
 from complementarity.tables.description import UNUSED, Description
 from complementarity.tables.layout import Layout
+from complementarity.tables.names import listed
 
 VERSION = 3  # of the JSON
 PAGE_FILE, JSON_FILE, CHANGES_FILE = "report.html", "audit.json", "changed_decisions.csv"
@@ -119,6 +121,10 @@ class Audit:
         return self.rule.schema.layout
 
     @property
+    def terms(self) -> Terms:
+        return Terms.of(listed(self.layout.steps), self.overall.name)
+
+    @property
     def unused(self) -> list[str]:
         """The columns that have no role."""
         return [column.name for column in self.reading.columns if column.role == UNUSED]
@@ -165,9 +171,9 @@ class Audit:
 
     def to_frame(self) -> pd.DataFrame:
         """A row for each AI."""
-        return pd.json_normalize(self.to_dict()["forecasters"] or {"name": []}, max_level=1).set_index(
-            "name"
-        )[: len(self.forecasters)]
+        if not self.forecasters:
+            return pd.DataFrame(index=pd.Index([], name="name"))
+        return pd.json_normalize(self.to_dict()["forecasters"], max_level=1).set_index("name")
 
     def to_html(self) -> str:
         return render("page.html", audit=self)
@@ -182,9 +188,7 @@ class Audit:
         contents = {
             PAGE_FILE: self.to_html() + "\n",
             JSON_FILE: self.to_json() + "\n",
-            CHANGES_FILE: inert(made.changes).to_csv(index=False)
-            if made
-            else None,  # an earlier one would mislead
+            CHANGES_FILE: made and inert(made.changes).to_csv(index=False),  # None removes an earlier one
             RULE_FILE: self.rule.to_json() + "\n",
         }
         for name in [name for name in contents if _is_the_users(Path(folder, name))]:

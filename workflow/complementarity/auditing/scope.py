@@ -11,7 +11,7 @@ from complementarity.errors import InputError, Question, option
 from complementarity.forecasts import PEOPLE, Forecasts, is_missing
 from complementarity.inference.dependence import MINIMUM_CLUSTERS
 from complementarity.ledger import Ledger
-from complementarity.methods import PROCEDURES, check_suits_a_line, name_of_current
+from complementarity.methods import check_suits_a_line, name_of_current
 from complementarity.outcomes.classes import Choice, Classes
 from complementarity.outcomes.outcome import Outcome
 from complementarity.outcomes.settling import decision_on, outcome_of
@@ -22,13 +22,9 @@ def bases(table: Forecasts, settings: Settings) -> tuple[list[str], dict[str, st
 
     Beliefs stand in for a missing track record. If every AI has one, the user must mean them for all.
     """
-    if settings.has_beliefs or settings.fixed_method not in PROCEDURES:
-        check_suits_a_line(
-            table,
-            "beliefs" if settings.has_beliefs else settings.fixed_method,
-            settings.loss,
-            settings.current,
-        )
+    if settings.is_linear:
+        method = "beliefs" if settings.has_beliefs else settings.fixed_method
+        check_suits_a_line(table, method, settings.loss, settings.current)
     if not table.ai and not table.complete_rows(gaps_alone := Ledger()).any():
         raise InputError(
             f"There is nothing to audit. No row has an outcome and a forecast ({_counted(gaps_alone)})."

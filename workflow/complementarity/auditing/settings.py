@@ -47,7 +47,7 @@ class Settings:
         for name in ("threshold", "min_sensitivity", "at_most"):
             if getattr(self, name) is not getattr(Settings, name) and self.cost is None:
                 raise InputError(f"{option(name)} is for decisions, which need a {option('cost')} too.")
-        if self.min_sensitivity is not None and (self.has_beliefs or self.fixed_method not in PROCEDURES):
+        if self.min_sensitivity is not None and self.is_linear:
             raise InputError(
                 f"{option('min_sensitivity')} needs outcomes, and the default {option('method')}."
             )
@@ -55,10 +55,7 @@ class Settings:
             if self.method == ADAPTIVE:
                 raise InputError(f"{option('method', ADAPTIVE)} learns from outcomes, and takes no beliefs.")
             check_beliefs(self.delta, self.gamma, self.scale)
-        if (self.has_beliefs or self.fixed_method not in PROCEDURES) and (self.loss, self.current) != (
-            "squared",
-            "human",
-        ):
+        if self.is_linear and (self.loss, self.current) != ("squared", "human"):
             subject = "A stated belief" if self.has_beliefs else option("method", self.method)
             raise InputError(
                 f"{subject} is about the people's squared error. "
@@ -69,6 +66,11 @@ class Settings:
     def fixed_method(self) -> str:
         """How the fixed rule is fitted. The adaptive rule falls back on a certified one."""
         return "certified" if self.method in (AUTO, ADAPTIVE) else self.method
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether any rule is one of the paper's straight lines."""
+        return self.has_beliefs or self.fixed_method not in PROCEDURES
 
     @property
     def has_beliefs(self) -> bool:

@@ -15,19 +15,6 @@ from complementarity.inference.intervals import Interval
 from complementarity.tables.names import listed
 
 UNDEFINED = "n/a"
-FORECASTS = {
-    "human": "People, as they are",
-    "ai": "AI, as it is",
-    "mean": "Mean of the two",
-    "recalibrated_human": "People, recalibrated",
-    "recalibrated_ai": "AI, recalibrated",
-    "base_rate": "Base rate",
-    "best_single_rule": "The rule with one AI",
-    "best_guess": "Best guess, with no promise",
-    "fixed_rule": "The fixed rule",
-    "assisted": "People who saw the AI",
-    "rule": "The rule",
-}
 MEASURES = {  # by the name of the loss, where that does not say it
     "squared": "squared error",
     "absolute": "absolute error",
@@ -118,12 +105,9 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {
-        tool.__name__: tool
-        for tool in (printable, percent, figure, figures, exact, precise, correlation, counted, listed)
-    }
-    environment.filters |= {"rate": rate, "percents": percents, "span": span}
-    environment.globals |= {"plots": plots, "option": option, "FORECASTS": FORECASTS, "MEASURES": MEASURES}
+    shares, amounts = (percent, percents, rate, span), (figure, figures, exact, precise, correlation, counted)
+    environment.filters |= {tool.__name__: tool for tool in (*shares, *amounts, printable, listed)}
+    environment.globals |= {"plots": plots, "option": option, "MEASURES": MEASURES}
     return environment
 
 

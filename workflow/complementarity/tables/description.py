@@ -122,7 +122,8 @@ def columns_of(reading: Reading) -> Iterator[Column]:
     for keyword in ("item", "origin"):  # these go without saying
         if set(names[keyword]) <= {*names["series"], *names["time"]}:
             names[keyword] = []
-    for keyword, role in ROLES.items():
+    steps = {"human": "last step", "ai": "earlier step"} if layout.steps else {}
+    for keyword, role in (ROLES | steps).items():
         for name in names[keyword]:
             details = [(text, word) for text, word in _details(reading, keyword, name) if text]
             unasked = tuple(word for _, word in details if word and not getattr(asked, word))

@@ -9,11 +9,12 @@ from complementarity.auditing.comparison import BEST_GUESS, RULE, is_harm
 from complementarity.auditing.examination import Examination
 from complementarity.auditing.findings import NOT_ENOUGH_EVIDENCE, USE_IT
 from complementarity.display.rendering import MEASURES, figure, percent, printable
+from complementarity.display.terms import Terms
 from complementarity.inference.intervals import Interval
 
 MOST_NAMED = 2  # AIs; more are counted
 CLEARLY_AHEAD = 0.05  # of today's loss
-CHOICES = {
+WHAT_IS_CHOSEN = {
     "wrong calls": "calls",
     "wrong labels": "labels",
     "grades": "grades",
@@ -45,6 +46,7 @@ class Situation:
     def __init__(self, found: Examination, steps: Sequence[str]) -> None:
         """If the forecasts are the `steps` of a process, the last one stands in the people's place."""
         self.people = printable(steps[-1]) if steps else "the people's forecasts"
+        self.terms = Terms.of(steps, found.overall.name)
         self.found, self.settings, self.best = found, found.settings, found.overall
         self.tested = self.best.backtest
         compared, tally, policy = self.tested.comparison, self.tested.tally, found.recommended.decisions
@@ -64,7 +66,7 @@ class Situation:
         keeps_labels = bool(self.best.rule.classes) and not self.best.rule.changes_labels
         self.keeps_choices = not self.changes_decisions if policy else keeps_labels
 
-        self.ai = _named(list(self.best.rule.weights) or [self.best.name])
+        self.ai = self._named(list(self.best.rule.weights) or [self.best.name])
         is_ai_today = self.settings.current == "ai"
         self.today, self.other = (self.ai, self.people) if is_ai_today else (self.people, self.ai)
         people = self.best.record and self.best.record.humans_add
@@ -107,16 +109,13 @@ class Situation:
         if not self.is_changed:
             return f"Keep {self.today}, but change the decisions that rest on them"
         if self.best.recommendation == "adapt":
-            added = [
-                name
-                for name in self.found.recommended.forecasts.uses
-                if name not in self.best.rule.today.needs
-            ]
-            other = self.other if self.settings.current == "ai" else _named(added)
+            today = self.best.rule.today.needs
+            added = [name for name in self.found.recommended.forecasts.uses if name not in today]
+            other = self.other if self.settings.current == "ai" else self._named(added)
             change = f"combines {self.today} with {other}" if added else f"corrects {self.today}"
             return f"Use the adaptive rule, which {change} as outcomes arrive"
         if self.best.recommendation == "recalibrate":
-            others = "the AIs" if self.found.findings[1:] else self.other
+            others = f"the {self.terms.kind}s" if self.found.findings[1:] else self.other
             without = f", and leave out {others}{' for now' * self.is_open}" if self.found.findings else ""
             return f"Recalibrate {self.today}{without}"
         if self.best.recommendation == "AI alone":
@@ -139,8 +138,8 @@ class Situation:
             return Advice("adopt", f"{step}, to reach a sensitivity of {floor:g}%.")
         # With no cost, no test has covered the calls, so they must show their gain on the held-out rows.
         is_unshown = self.loss == "wrong calls" and not (gain and gain.low > 0)
-        if self.loss in CHOICES and (self.keeps_choices or is_unshown):
-            text = f"Keep today's {CHOICES[self.loss]}, since no others are shown to be better."
+        if self.loss in WHAT_IS_CHOSEN and (self.keeps_choices or is_unshown):
+            text = f"Keep today's {WHAT_IS_CHOSEN[self.loss]}, since no others are shown to be better."
             extra = f"Only if you want a probability beside each, {clause}."
             return Advice("keep", f"{text} {extra}", "only for probabilities")
         if gain and self.is_a_trade:
@@ -174,6 +173,7 @@ class Situation:
             return Advice("wait", f"{text} for now, though the evidence leans towards {towards}.")
         return Advice("wait", f"{text} for now.") if self.is_open else Advice("keep", f"{text}.")
 
-
-def _named(ais: list[str]) -> str:
-    return f"{len(ais)} AIs" if len(ais) > MOST_NAMED else " and ".join(map(printable, ais))
+    def _named(self, ais: list[str]) -> str:
+        return (
+            f"{len(ais)} {self.terms.kind}s" if len(ais) > MOST_NAMED else " and ".join(map(printable, ais))
+        )

@@ -7,7 +7,7 @@ from complementarity.auditing.answer.advice import Situation
 from complementarity.auditing.answer.answer import Answer, Fact
 from complementarity.auditing.choices.reader_study import verification_facts
 from complementarity.auditing.examination import Examination
-from complementarity.display.rendering import FORECASTS, MEASURES, figure, percent, span
+from complementarity.display.rendering import MEASURES, figure, percent, span
 from complementarity.errors import option
 from complementarity.inference.intervals import Interval
 from complementarity.rules.findings import NO_AI
@@ -37,16 +37,16 @@ def _facts(case: Situation) -> Iterator[Fact]:
     yield from (Fact("warning", text) for text in _warnings(case))
     if tested.tally and case.is_moved and (is_adopted or case.is_a_trade):
         yield from tested.tally.facts(is_partial=bool(case.best.rule.known))
-        hurt = [each.role for each in subgroups if each.hurt]  # perhaps in another measure than the gain's
-        yield from (
-            Fact("change", groups.sentence) for groups in tested.breakdowns if groups.role not in hurt
-        )
+        looked_at = [each.role for each in subgroups]  # in every measure, by a stricter test
+        yield from (Fact("change", each.sentence) for each in tested.breakdowns if each.role not in looked_at)
     for each in subgroups:
         for fact in each.facts(MEASURES.get(case.best.rule.loss, case.best.rule.loss)):
+            if fact.part == "change" and each.role != "by" and not (is_adopted and case.is_moved):
+                continue
             is_aside = fact.part == "headline" and case.advice.action == "keep"  # the harm is not advised
             yield replace(fact, part="warning") if is_aside else fact
     if tested.quantiles:
-        yield from tested.quantiles.facts(case.settings.current, is_adopted)
+        yield from tested.quantiles.facts(case.settings.current, is_adopted, case.terms.sides)
     yield from (Fact("certainty", text) for text in (*_certainty(case), *_leaning(case)))
     yield from (Fact("next", text) for text in _next_steps(case))
     if case.found.verification:
@@ -99,7 +99,7 @@ def _certainty(case: Situation) -> Iterator[str]:
     if best.reason and best.reason != NO_AI:
         yield best.reason
     elif not case.is_changed:
-        yield "No correction of the people's forecasts is shown to help."
+        yield f"No correction of {case.people} is shown to help."
     if case.is_certified and case.advice.action == "adopt" and not case.is_forced:
         promised = "probabilities that are" if case.loss == "wrong calls" else "a rule that is"
         yield (
@@ -115,14 +115,15 @@ def _leaning(case: Situation) -> Iterator[str]:
         text = f"{text} ({_interval(case.guess)})."
         if case.guess_is_ahead:
             if (count := len(case.found.findings)) > 1:
-                text += f" It uses the most promising of {count} AIs, which flatters it."
+                text += f" It uses the most promising of {count} {case.terms.kind}s, which flatters it."
             forgone = "the difference" if case.is_moved else "that gain"
             yield f"{text} If that lasts, waiting forgoes {forgone}."
         else:
             yield text if case.rival else f"{text} So far, nothing points to a cost of waiting."
     if case.rival:
         gain = case.gains[case.rival]
-        text = f"“{FORECASTS[case.rival]}” {case.did(gain)} ({_interval(gain)}), but is picked in hindsight."
+        text = f"“{case.terms.forecasts[case.rival]}” {case.did(gain)} ({_interval(gain)})"
+        text += ", but is picked in hindsight."
         yield text + HELD_BACK.get(case.best.rule.method, "")
 
 
@@ -140,7 +141,7 @@ def _next_steps(case: Situation) -> Iterator[str]:
                 f"tenths of the gain on {case.held_out}. Applying the rule with {option('review', share)} "
                 "marks them."
             )
-        if record and case.best.recommendation == "combine" and not record.assisted:
+        if record and case.best.recommendation == "combine" and not (record.assisted or case.terms.has_steps):
             yield "Keep people's forecasts unaided. Showing them the AI is another thing, and was not tested."
     if case.loss == "wrong calls":
         yield (

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from complementarity.arrays import Floats
 from complementarity.auditing.checks.groups import Breakdown, breakdown
 from complementarity.auditing.checks.intervals import IntervalCheck, interval_check, spreads_of
 from complementarity.auditing.checks.quantiles import QuantileScores
@@ -101,14 +100,8 @@ def backtest(scored: Scored, measured: Scored, in_full: bool = True) -> Backtest
         each.outcome.loss_name: {name: each.score(name) for name in scored.forecasts}
         for each in dict.fromkeys((measured, scored, *map(scored.under, outcome.with_other_losses()[1:])))
     }
-    comparison = Comparison(
-        len(scored),
-        outcome.loss_name,
-        measured.outcome.loss_name,
-        scored.baseline,
-        measured.scales is not None,
-        scores,
-    )
+    names = outcome.loss_name, measured.outcome.loss_name, scored.baseline
+    comparison = Comparison(len(scored), *names, measured.scales is not None, scores)
     spreads = spreads_of(scored)
     if not in_full:
         return Backtest(comparison, spreads=spreads)
@@ -116,26 +109,18 @@ def backtest(scored: Scored, measured: Scored, in_full: bool = True) -> Backtest
     main, tally = scored.forecasts, Tally.of(measured)
     subject = RULE if tally.better + tally.worse else next(name for name in main if name != scored.baseline)
     is_planning = outcome.power and not table.levels and bool({"time", "series"} & table.labels.keys())
+    roles = [role for role in GROUPING_ROLES if len(table.labels.get(role, ())) > 1]
     return Backtest(
         comparison,
-        [
-            breakdown(measured, subject, role)
-            for role in GROUPING_ROLES
-            if len(table.labels.get(role, ())) > 1
-        ],
-        _timeline(measured) if len(table.labels.get("time", ())) > 1 else None,
-        _pooled(scored) if is_planning and table.truth.any() else {},
-        {
-            name: _bins(outcome.target(table.truth), outcome.target(values), table.weights)
-            for name, values in main.items()
-        }
-        if isinstance(outcome, Probability)
-        else {},
-        _assisted(scored),
-        tally,
-        QuantileScores.of(table, main),
-        interval_check(scored),
-        spreads,
+        breakdowns=[breakdown(measured, subject, role) for role in roles],
+        timeline=_timeline(measured) if len(table.labels.get("time", ())) > 1 else None,
+        pooled=_pooled(scored) if is_planning and table.truth.any() else {},
+        reliability={name: _bins(scored, name) for name in main if isinstance(outcome, Probability)},
+        assisted=_assisted(scored),
+        tally=tally,
+        quantiles=QuantileScores.of(table, main),
+        intervals=interval_check(scored),
+        spreads=spreads,
     )
 
 
@@ -165,17 +150,16 @@ def _pooled(scored: Scored) -> dict[str, Pooled]:
     }
 
 
-def _bins(truth: Floats, chances: Floats, weights: Floats) -> list[Bin]:
+def _bins(scored: Scored, name: str) -> list[Bin]:
     """For a reliability diagram. A small table gets fewer bins."""
+    truth, chances = map(scored.outcome.target, (scored.table.truth, scored.forecasts[name]))
     count = int(np.clip(np.sqrt(len(truth) / 5), 2, BINS))
     bins = np.clip(chances * count, 0, count - 1).astype(int)
-    sums = zip(
-        *(
-            np.bincount(bins, values).tolist()
-            for values in (None, weights, weights * chances, weights * truth)
-        ),
-        strict=True,
+    weights = scored.table.weights
+    columns = (
+        np.bincount(bins, each).tolist() for each in (None, weights, weights * chances, weights * truth)
     )
+    sums = zip(*columns, strict=True)
     return [Bin(rows, said / total, seen / total) for rows, total, said, seen in sums if rows >= LEAST_IN_BIN]
 
 

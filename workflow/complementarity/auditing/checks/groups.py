@@ -7,8 +7,8 @@ import pandas as pd
 from scipy.special import stdtrit
 
 from complementarity.arrays import Floats, Integers
-from complementarity.auditing.comparison import RULE, TAIL, Scored
-from complementarity.display.rendering import FORECASTS, MEASURES, printable
+from complementarity.auditing.comparison import TAIL, Scored
+from complementarity.display.rendering import MEASURES, printable
 from complementarity.inference.intervals import Interval
 from complementarity.models.expressions import label_texts
 
@@ -43,17 +43,19 @@ class Breakdown:
 
     @property
     def sentence(self) -> str:
+        return self.sentence_about("the rule")
+
+    def sentence_about(self, subject: str) -> str:
         worst = self.every[self.every["high"] < 0].nsmallest(3, "high").index
         named = f" ({'such as ' * (self.hurt > len(worst))}{', '.join(map(printable, worst))})"
-        subject = "the rule" if self.of == RULE else f"“{FORECASTS[self.of]}”"
         helped = f"{self.helped:,}" if self.helped else "none"
         hurt = f"{self.hurt:,}{named}" if self.hurt else "none"
         unclear = self.count - self.helped - self.hurt
         return (
             f"Judged by {MEASURES.get(self.loss, self.loss)}, {subject} is shown to help {helped} of "
-            f"{self.count:,} "
-            f"{PLURALS[self.role]} and "
-            f"to hurt {hurt}.{f' For {unclear:,}, the rows cannot tell.' * bool(unclear)}"
+            f"{self.count:,} {PLURALS[self.role]} and to hurt {hurt}."
+            + f" For {unclear:,}, the rows cannot tell."
+            * bool(unclear)
         )
 
 
@@ -69,18 +71,8 @@ def breakdown(scored: Scored, name: str, role: str) -> Breakdown:
         ranked = np.lexsort((np.bincount(labels.codes[known], fall[known]), ~hurt))
         shown = every.iloc[[*ranked[:LISTED_AT_EACH_END], *ranked[-LISTED_AT_EACH_END:]]]
     listed = [Group(group, rows, Interval(*gain)) for group, rows, *gain in shown.itertuples()]
-    median = float(every["gain"].median())
-    return Breakdown(
-        role,
-        name,
-        scored.outcome.loss_name,
-        len(every),
-        int(helped.sum()),
-        int(hurt.sum()),
-        median,
-        listed,
-        every,
-    )
+    counts, median = (len(every), int(helped.sum()), int(hurt.sum())), float(every["gain"].median())
+    return Breakdown(role, name, scored.outcome.loss_name, *counts, median, listed, every)
 
 
 def _gains(groups: Integers, blocks: Integers, before: Floats, fall: Floats) -> pd.DataFrame:

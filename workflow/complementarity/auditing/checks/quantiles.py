@@ -12,7 +12,6 @@ from complementarity.display.rendering import figure, percent
 from complementarity.forecasts import Forecasts, is_point
 from complementarity.losses import pinball_loss
 
-SIDES = {"human": "the people", "ai": "the AI", RULE: "the rule"}
 USUAL_INTERVAL = 0.8
 
 
@@ -52,24 +51,18 @@ class QuantileScores:
             return None
         return cls(len(table), table.levels, {name: _score(table, each) for name, each in forecasts.items()})
 
-    def facts(self, current: str, is_adopted: bool) -> Iterator[Fact]:
+    def facts(self, current: str, is_adopted: bool, sides: Mapping[str, str]) -> Iterator[Fact]:
         today, rule = self.scores[current], self.scores[RULE]
-        shown = {SIDES[name]: each for name, each in self.scores.items() if is_adopted or name != RULE}
+        shown = {sides[name]: each for name, each in self.scores.items() if is_adopted or name != RULE}
         ranged = {side: each for side, each in shown.items() if not each.is_point}
         if today.central:
             share = min(today.central, key=lambda each: abs(each - USUAL_INTERVAL))
-            subject, held = (
-                "interval held the outcome",
-                {side: each.central[share] for side, each in ranged.items()},
-            )
+            subject, held = "interval held", {side: each.central[share] for side, each in ranged.items()}
         else:
             share = self.levels[-1]
-            subject, held = (
-                "quantile covered the outcome",
-                {side: each.coverage[share] for side, each in ranged.items()},
-            )
+            subject, held = "quantile covered", {side: each.coverage[share] for side, each in ranged.items()}
         rates = ", ".join(f"{percent(rate)} for {side}" for side, rate in held.items())
-        text = f"In held-out cases, the {100 * share:g}% {subject} this often: {rates}."
+        text = f"In held-out cases, the {100 * share:g}% {subject} the outcome this often: {rates}."
         if held:
             yield Fact("change" if is_adopted else "certainty", text)
         if today.is_point and is_adopted:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -93,14 +94,8 @@ class Tally:
             counts = {"wrong labels": 1 - (both * outcome.ideal(table.truth)).sum(axis=2)}
         elif both.ndim == 2:
             misses = np.abs(both - table.truth) / (1 if scored.scales is None else scored.scales)
-            limit = float(
-                np.quantile(
-                    misses[0],
-                    LARGE_MISS,
-                    weights=table.weight,
-                    method="linear" if table.weight is None else "inverted_cdf",
-                )
-            )
+            method: Any = "linear" if table.weight is None else "inverted_cdf"
+            limit = float(np.quantile(misses[0], LARGE_MISS, weights=table.weight, method=method))
             counts, size = {"large misses": misses > limit}, limit if scored.scales is None else None
         fall = scored.before - scored.losses(RULE)
         totals = {name: (count(each[0]), count(each[1])) for name, each in counts.items()}
@@ -133,8 +128,7 @@ class Tally:
             yield Fact(
                 "change",
                 f"{among}, the rule has {_difference(*wrong)} wrong labels ({wrong[1]:,} against "
-                f"{wrong[0]:,} "
-                f"today). It does better on {self.better:,} and worse on {self.worse:,}.",
+                f"{wrong[0]:,} today). It does better on {self.better:,} and worse on {self.worse:,}.",
             )
         else:
             yield Fact(

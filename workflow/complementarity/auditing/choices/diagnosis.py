@@ -89,9 +89,7 @@ def discrimination(
     found = {name: roc(values, is_yes, table.weights, readers) for name, values in scores.items()}
     for name, (areas, sensitivities) in found.items():
         auc = areas.mean(dependence, TAIL)
-        if (
-            auc.estimate > 1 - 1e-12
-        ):  # the jackknife sees no variance, but so few pairs may all be right by luck
+        if auc.estimate > 1 - 1e-12:  # the jackknife sees no variance, but few pairs may be right by luck
             pairs = min(np.count_nonzero(dependence.sum(side.astype(float))) for side in (is_yes, ~is_yes))
             auc = replace(auc, low=TAIL ** (1 / pairs))
         auc = replace(auc, low=max(auc.low, 0.0), high=min(auc.high, 1.0))

@@ -67,12 +67,12 @@ def verification_facts(found: Verification, is_changed: bool) -> Iterator[Fact]:
         )
     yield Fact(
         "certainty",
-        "How such cases turn out cannot be known from the others. So neither can the accuracy over all "
+        "How the unchecked cases turn out cannot be known. So neither can the accuracy over all "
         "cases, such as a sensitivity, a specificity or an AUC.",
     )
     yield Fact(
         "next",
-        f"To learn about them, check a random sample of them, and audit again with {option('weight')}: "
+        f"Check a random sample of the unchecked cases, and audit again with {option('weight')}: "
         "10 for a case that stands for ten.",
     )
 

@@ -87,7 +87,7 @@ class Subgroups:
             )
         if others := len(self.hurt[MOST_NAMED:]):
             yield Fact("headline", f"It hurts {others} more.")
-        if not self.hurt and self.role == "by":
+        if not self.hurt:
             yield Fact(
                 "change",
                 f"Of {counted(len(self.groups), kind)}, none is shown to be hurt. A small one could be.",
