@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Booleans, Floats
 from complementarity.errors import Question
 from complementarity.tables.layout import Layout
 from complementarity.tables.names import key, listed
@@ -36,7 +36,8 @@ def without_derived(ais: Sequence[str], layout: Layout, cells: pd.DataFrame) -> 
     def is_derived(name: str) -> bool:
         if any(describes(name, other) for other in ais):
             return True
-        if len(ais) > 1 and _restates(table[name], truth):
+        is_flag = table[name].max() == 1 and table[name].nunique() == 2 and truth.abs().median() > 10
+        if len(ais) > 1 and (is_flag or _restates(table[name], truth)):
             return True
         # A forecast can be worked back from its error, and then the numbers do not say which is which.
         for other in sources[name]:
@@ -68,6 +69,7 @@ def _sources(table: pd.DataFrame, truth: pd.Series) -> dict[str, list[str]]:
         return np.asarray(np.abs(np.diff(ranks[rows], axis=0)).sum(axis=0))
 
     by_chance, by_outcome = roughness(), roughness(truth)
+    alone = pd.DataFrame({name: roughness(forecast) for name, forecast in table.items()}, table.columns)
     sources: dict[str, list[str]] = {name: [] for name in table}
     for name, forecast in table.items():
         if truth.nunique() == 2:
@@ -76,10 +78,24 @@ def _sources(table: pd.DataFrame, truth: pd.Series) -> dict[str, list[str]]:
             miss = forecast - truth
             errors = (miss, miss / truth, miss / forecast, miss.abs(), (miss / truth).abs())
             by_error = np.min([roughness(error) for error in errors], axis=0)
-        rivals = np.minimum(by_outcome, roughness(forecast))
-        for column in table.columns[(by_error < SMOOTH * by_chance) & (CLEARER * by_error < rivals)]:
+        is_function = (by_error < SMOOTH * by_chance) & (
+            CLEARER * by_error < np.minimum(by_outcome, alone[name])
+        )
+        # A good forecast can nearly be worked back from its entropy and the outcome, yet it is the source.
+        is_function &= by_error <= 2 * alone.loc[name]
+        for column in table.columns[is_function | _turns(table, forecast, truth)]:
             sources[column].append(str(name))
     return sources
+
+
+def _turns(table: pd.DataFrame, forecast: pd.Series, truth: pd.Series) -> Booleans:
+    """The columns that follow a forecast exactly, but upwards under one outcome and downwards under the
+    other, as its miss does. Where one outcome is rare, its rows add too little roughness to show that."""
+    if truth.nunique() > 2 or truth.value_counts().min() < 3:
+        return np.zeros(table.shape[1], bool)
+    with np.errstate(all="ignore"):  # a constant has no correlation
+        no, yes = (rows.rank().corrwith(forecast[rows.index].rank()) for _, rows in table.groupby(truth))
+    return np.asarray(no * yes < -0.99)
 
 
 def _restates(column: pd.Series, truth: pd.Series) -> bool:

@@ -135,17 +135,23 @@ def _step(dates: pd.Series) -> float:
     return float(dates.drop_duplicates().sort_values().diff().median() / pd.Timedelta(days=1))
 
 
+def are_dates(text: pd.Series) -> bool:
+    return mostly(text.head(30).map(is_date))
+
+
 def _holds_time(column: pd.Series) -> bool:
     """Dates under any name but a birth's, or periods under an everyday name. One period is no history."""
     name, text = key(column.name), sample(column)
-    named = re.fullmatch(f"{OBVIOUS['time']}|{OBVIOUS['origin']}", name) and not re.fullmatch(VAGUE, name)
+    named = named_like(f"{OBVIOUS['time']}|{OBVIOUS['origin']}", [str(column.name)]) and not re.fullmatch(
+        VAGUE, name
+    )
     filled = len(text) / len(spaced(column))
     if filled < (0.5 if named else 0.9) or re.search(r"birth|born|\bdob|version", name):
         return False
     distinct = text.drop_duplicates()
     if len(distinct) < 2 and unit_of(name) != "year":
         return False
-    if mostly(distinct.head(30).map(is_date)):
+    if are_dates(distinct):
         return True
     # Under another name, numbers must spell dates as 20240131 does, or periods that recur as 202401 can.
     recur = 6 <= len(distinct) < len(text) / 1.5 and distinct.str[:4].nunique() > 1
@@ -154,8 +160,8 @@ def _holds_time(column: pd.Series) -> bool:
         return False
     try:
         periods = read_periods(distinct, "day-first")
-    except InputError:  # such as the names of weekdays
-        return False
+    except InputError:  # weekdays are no history, but what mentions years must not be passed over
+        return bool(named) and mostly(distinct.str.contains(r"(?:19|20)\d\d"))
     if periods.dtype.kind == "M" or not named:
         return periods.dtype.kind == "M"
     if name in ("t", "time"):  # may well be a duration
@@ -166,7 +172,7 @@ def _holds_time(column: pd.Series) -> bool:
 def _target(timed: Sequence[str], cells: pd.DataFrame) -> list[str]:
     """Of the columns that hold times, the one that was forecast; or a year and its parts."""
     texts = {name: sample(cells[name]).drop_duplicates() for name in timed}
-    dated = [name for name in timed if mostly(texts[name].head(30).map(is_date))]
+    dated = [name for name in timed if are_dates(texts[name])]
     if dated:
         return [_likeliest(dated, texts)]
     by_unit = {unit_of(name): name for name in reversed(timed)}
