@@ -59,6 +59,12 @@ def test_a_row_or_a_file_recomputes_only_its_study(built):
     assert computing(built) == {"download_imf", *jobs}
 
 
+def test_a_new_check_of_the_network_hides_no_stale_result(built):
+    append(built / "workflow/scripts/check_network.py")
+    append(built / "workflow/replication/studies/readers/markets.py")
+    assert "survey_study:markets" in computing(built)
+
+
 def test_the_tess_topics_change_without_the_r_files_being_parsed_again(built):
     replace(built / "resources/tess_topics.csv", ",framing,", ",agenda setting,")
     jobs = computing(built)

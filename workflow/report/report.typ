@@ -251,7 +251,7 @@ The _default rule_ makes two promises, each meant to fail with a chance of at mo
 than today's forecast as it is, and it uses no AI that adds nothing. It blends several simple models, and moves from
 today's forecast towards that blend only as far as a confidence bound allows. The _linear rule_ is the paper's straight
 line with such a bound on the AI's weight. Like the paper's rule, it measures itself against recalibrated people.
-Both bounds are for new cases drawn like the old; #name("docs/guarantees.md") has the assumptions.
+Both bounds are for new cases drawn like the old; #name("docs/statistics.md") has the assumptions.
 
 #if standings.len() > 0 [
   On the atlas's studies without time, from the two forecasts alone, the default rule's squared error exceeds that of the best peer in

@@ -19,7 +19,7 @@ rule check_network:
     input:
         code=code("check_network"),
     output:
-        touch(f"{DOWNLOADS}/.reachable"),  # not temp(): Snakemake ignores only an ancient input that exists
+        touch(f"{DOWNLOADS}/.reachable"),  # not temp(): one missing file would then fetch them all again
     log:
         "logs/download/network.log",
     priority: 100
@@ -42,7 +42,8 @@ for dataset in sorted({each.dataset for each in SOURCES if PUBLIC_STUDIES}):
         name:
             f"download_{dataset}"
         input:
-            reachable=ancient(f"{DOWNLOADS}/.reachable"),
+            # Not ancient(): while such an input is remade, Snakemake overlooks every stale job below it.
+            reachable=f"{DOWNLOADS}/.reachable",
             code=code("download"),
         output:
             [each.file for each in SOURCES if each.dataset == dataset],
