@@ -23,7 +23,7 @@ from complementarity.paper.beliefs import fit_beliefs
 from complementarity.paper.believed import believed_policy, believed_rule
 from complementarity.paper.linear import LinearFit, fit_linear
 from complementarity.paper.linear_policy import policy_for
-from complementarity.rules.findings import _weights, fitted_rule
+from complementarity.rules.findings import fitted_rule, weights_of
 from complementarity.rules.fitted import FittedRule
 from complementarity.rules.procedure import BestGuess, Procedure
 from complementarity.rules.rule import Case, Rule
@@ -182,7 +182,7 @@ class Judge:
         """The rule's forecasts and "today"'s, with the "weight" that it gives the AIs."""
         if self.settings.method in PROCEDURES:
             procedure = self.procedure(train)
-            forecast, weights = procedure.forecast(test), _weights(procedure.best or procedure.kept)
+            forecast, weights = procedure.forecast(test), weights_of(procedure.best or procedure.kept)
             today = procedure.trial().today.expression(Inputs(test.inputs, test.labels))
         else:
             rule = self._by_line(train).rule

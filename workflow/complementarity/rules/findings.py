@@ -75,7 +75,7 @@ def _with_findings(procedure: Procedure, options: list[Option], names: list[str]
     leader, together = names[0], trial.proposal(current, *names)
     over = {side: trial.gain(trial.proposal(side), together, level) for side in (current, leader)}
     is_mutual = leader in procedure.adding and trial.contribution(current, leader).is_shown(level)
-    weights = _weights(chosen)
+    weights = weights_of(chosen)
     margin, largest = 1.0, procedure.largest_share(leader)
     if options and current == PEOPLE:
         (best_weight,) = trial.slopes(trial.stack(current, leader), [leader], current)
@@ -106,7 +106,7 @@ def _as_stacked(option: Option) -> Fitted:
     return replace(option.fitted, held_out=outcome.target(option.fitted.held_out))
 
 
-def _weights(chosen: Option) -> dict[str, float]:
+def weights_of(chosen: Option) -> dict[str, float]:
     """Of the AIs that a complete row's forecast uses."""
     ais = [name for name in chosen.needs if name != PEOPLE]
     if not ais:
