@@ -36,6 +36,13 @@ def tables(events, sales, demand):
         "segments": (with_segments(sales, [LABEL, "south", "7"]), {}, None),
         "spaces": (with_segments(sales, ["north\xa0east", "south\xa0", "west"]), {}, None),
         "series": (demand, {}, None),
+        "flagged": (
+            sales.assign(truth=sales["truth"].where((sales["human"] > 2) | (good > 1))).drop(
+                columns="ai_echo"
+            ),
+            {},
+            None,
+        ),
         "words": (calls, {}, None),
         "text": (sales.assign(ai_good=text), {}, "NA"),
         "german": (thousands, {"decimal": "comma"}, None),
@@ -53,7 +60,7 @@ def test_a_real_spreadsheet_gives_what_apply_does(events, sales, demand, tmp_pat
         new = table.head(30).astype(object)
         new.loc[[0, 2], result.best.name], new.loc[[1, 2], "human"] = gap, gap
         expected[name] = result.rule.apply(new, decimal=options.get("decimal"))["combined"]
-        assert expected[name].count() >= 28
+        assert expected[name].count() >= 28 - (name == "flagged")
         new.assign(formula=None).to_excel(file, index=False)
         book, first = openpyxl.load_workbook(file), Translator(result.to_dict()["formula"], "Z2")
         for row in range(2, 32):

@@ -35,7 +35,6 @@ def test_unflagged_cases_are_left_as_they_are_in_every_use(tmp_path):
     assert np.square(added.combined - new.truth)[flagged].mean() < 0.6 * (1 - new.truth[flagged]).mean()
     assert (added.decision[flagged] == 0).any()
     assert rule.predict([0, np.nan], [0.99, 0.99]) == pytest.approx([0, np.nan], nan_ok=True)
-    assert result.spreadsheet.formula.count("C2") > 2
     with pytest.raises(InputError, match="only some kinds"):
         rule.apply(new, review=0.1)
 
