@@ -25,7 +25,7 @@ from complementarity.paper.linear import LinearFit, fit_linear
 from complementarity.paper.linear_policy import policy_for
 from complementarity.rules.findings import fitted_rule, weights_of
 from complementarity.rules.fitted import FittedRule
-from complementarity.rules.procedure import BestGuess, Procedure
+from complementarity.rules.procedure import Procedure
 from complementarity.rules.rule import Case, Rule
 
 OWN_RULE = "best_single_rule"  # among held-out forecasts, where the rule joins several AIs
@@ -159,9 +159,7 @@ class Judge:
         procedure, current = self.procedure(train), self.settings.current
         found = {RULE: procedure.forecast(test)} if RULE in wanted else {}
         if BEST_GUESS in wanted:
-            guess = BestGuess(procedure.table, self.outcome, procedure.current, procedure.alpha)
-            found[BEST_GUESS] = guess.forecast(test)
-            procedure = procedure if RULE in wanted else guess  # whichever has fitted the stacks
+            found[BEST_GUESS] = procedure.best_guess.forecast(test)
         for side, name in names.items():
             found[f"recalibrated_{side}"] = procedure.trial().proposal(name).expression(inputs)
         if self.outcome.as_it_is(procedure.current) is None:

@@ -184,11 +184,11 @@ class Audit:
         Args:
             folder: An earlier audit in it is replaced, and any other file stays.
         """
-        made = self.overall.decisions
+        changes = inert(made.changes).to_csv(index=False) if (made := self.overall.decisions) else None
         contents = {
             PAGE_FILE: self.to_html() + "\n",
             JSON_FILE: self.to_json() + "\n",
-            CHANGES_FILE: made and inert(made.changes).to_csv(index=False),  # None removes an earlier one
+            CHANGES_FILE: changes,  # with none, an earlier one would mislead
             RULE_FILE: self.rule.to_json() + "\n",
         }
         for name in [name for name in contents if _is_the_users(Path(folder, name))]:

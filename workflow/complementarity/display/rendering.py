@@ -42,7 +42,7 @@ def percent(share: float | None) -> str:
 
 def rate(share: float) -> str:
     """Near 100%, it is what is left that matters."""
-    return f"{share:.1%}" if 0.95 < share < 1 else percent(share)
+    return f"{min(share, 0.999):.1%}" if 0.95 < share < 1 else percent(share)
 
 
 def percents(first: float, second: float) -> str:

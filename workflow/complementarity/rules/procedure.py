@@ -256,10 +256,15 @@ class Procedure:
     def options(self) -> list[Option]:
         return [self.best, *self.own.values()] if self.best else []
 
-    def shadow(self) -> Rule | None:
-        """If the rule uses no other forecast: the best guess, set against that rule for `monitor`."""
+    @cached_property
+    def best_guess(self) -> "BestGuess":
         guess = BestGuess(self.table, self.outcome, self.current, self.alpha)
         vars(guess)["_trials"] = self._trials  # the same stacks serve
+        return guess
+
+    def shadow(self) -> Rule | None:
+        """If the rule uses no other forecast: the best guess, set against that rule for `monitor`."""
+        guess = self.best_guess
         if self.best or not guess.best:
             return None
         return Rule(self.outcome, (guess.best.case, self.kept.case), self.kept.case, method=guess.method)

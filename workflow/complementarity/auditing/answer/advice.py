@@ -152,7 +152,8 @@ class Situation:
         kept = f", though it changes no {choice}" * self.keeps_choices
         if gain.estimate > 0:
             text = f"{step}: that removes {percent(gain.estimate)} of today's {self.measure}"
-            return Advice("adopt", f"{text}{kept}.")
+            doubt = "" if gain.low > 0 or self.is_certified else " (which may be luck)"
+            return Advice("adopt", f"{text}{doubt}{kept}.")
         if self.is_certified and not is_harm(gain):
             text = (
                 f"{step}, but expect little: the rule passes its test on the whole table, yet when fitted on "

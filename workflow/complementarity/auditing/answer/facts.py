@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from complementarity.auditing.answer.advice import Situation
 from complementarity.auditing.answer.answer import Answer, Fact
-from complementarity.auditing.choices.reader_study import verification_facts
 from complementarity.auditing.examination import Examination
-from complementarity.display.rendering import MEASURES, figure, percent, span
+from complementarity.display.rendering import MEASURES, counted, figure, percent, span
 from complementarity.errors import option
 from complementarity.inference.intervals import Interval
 from complementarity.rules.findings import NO_AI
+from complementarity.rules.verification import Verification
 
 HELD_BACK = {  # why a rule may gain less than some other choice did
     "certified": " The rule goes only as far as its test allows, which guards against rare, large misses.",
@@ -39,6 +39,8 @@ def _facts(case: Situation) -> Iterator[Fact]:
         yield from tested.tally.facts(is_partial=bool(case.best.rule.known))
         looked_at = [each.role for each in subgroups]  # in every measure, by a stricter test
         yield from (Fact("change", each.sentence) for each in tested.breakdowns if each.role not in looked_at)
+        if case.best.record and case.best.record.labels and not case.settings.costs:
+            yield from case.best.record.labels.facts(case.settings.current)
     for each in subgroups:
         for fact in each.facts(MEASURES.get(case.best.rule.loss, case.best.rule.loss)):
             if fact.part == "change" and each.role != "by" and not (is_adopted and case.is_moved):
@@ -50,7 +52,7 @@ def _facts(case: Situation) -> Iterator[Fact]:
     yield from (Fact("certainty", text) for text in (*_certainty(case), *_leaning(case)))
     yield from (Fact("next", text) for text in _next_steps(case))
     if case.found.verification:
-        yield from verification_facts(case.found.verification, is_changed)
+        yield from _verification_facts(case.found.verification, is_changed)
     if adapting := case.found.adapting:
         yield from (fact for fact in adapting.facts(case.settings) if is_adopted or not adapting.rule)
 
@@ -165,6 +167,41 @@ def _next_steps(case: Situation) -> Iterator[str]:
         yield f"Audit again {again}."
     if case.guess_is_ahead:
         yield f"To take the best guess now, at your own risk, audit with {option('method', 'best_guess')}."
+
+
+def _verification_facts(found: Verification, is_changed: bool) -> Iterator[Fact]:
+    if not found.unknown:
+        least, *_, most = sorted(found.kinds, key=lambda kind: kind.with_outcome / kind.rows)
+        shares = [f"{percent(kind.with_outcome / kind.rows)} where {kind.where}" for kind in (least, most)]
+        yield Fact(
+            "warning",
+            f"Having an outcome depends on the forecasts: {shares[0]}, but {shares[1]}. So the figures may "
+            f"be biased. If cases were drawn at random for checking, give weights with {option('weight')}.",
+        )
+        return
+    cases = counted(sum(kind.rows for kind in found.unknown), "case")
+    left = ", and the rule leaves them as they are" * is_changed
+    yield Fact(
+        "headline",
+        f"This is only about the cases that were checked. Nothing can be known of {cases} of another "
+        f"kind{left}.",
+    )
+    for kind in found.unknown:
+        few = f"only {kind.with_outcome:,}" if kind.with_outcome else "none"
+        chosen = ", and those may have been picked for a reason" * bool(kind.with_outcome)
+        yield Fact(
+            "warning", f"Of {counted(kind.rows, 'case')} where {kind.where}, {few} have an outcome{chosen}."
+        )
+    yield Fact(
+        "certainty",
+        "How the unchecked cases turn out cannot be known. So neither can the accuracy over all "
+        "cases, such as a sensitivity, a specificity or an AUC.",
+    )
+    yield Fact(
+        "next",
+        f"Check a random sample of the unchecked cases, and audit again with {option('weight')}: "
+        "10 for a case that stands for ten.",
+    )
 
 
 def _interval(gain: Interval) -> str:

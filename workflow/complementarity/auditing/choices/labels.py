@@ -1,15 +1,21 @@
 """How often each forecast of classes names the wrong one, on held-out rows."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from complementarity.arrays import Floats, Integers
+from complementarity.auditing.answer.answer import Fact
 from complementarity.auditing.comparison import RULE, TAIL, Scored, at_most_all
+from complementarity.display.rendering import percents, printable
+from complementarity.errors import option
 from complementarity.inference.dependence import Dependence
 from complementarity.inference.intervals import Interval, mean_interval, ratio_interval
 from complementarity.inference.proportions import proportion_interval
 from complementarity.losses import wrong_label
+
+PLAINLY_WORSE = 0.1  # as a rise in the share of a class that is labelled wrongly
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,19 @@ class Labelling:
     fall: Interval
     by_class: list[ClassErrors]
     agreement: dict[str, Agreement]  # only for grades
+
+    def facts(self, today: str) -> Iterator[Fact]:
+        """Fewer wrong labels in all can hide a class that is given up. Small classes need a larger rise."""
+        rises = {each.name: each.errors[RULE] - each.errors[today] for each in self.by_class}
+        worse = [each for each in self.by_class if rises[each.name] > max(PLAINLY_WORSE, 2 / each.rows**0.5)]
+        if worse:
+            worst = max(worse, key=lambda each: rises[each.name])
+            yield Fact(
+                "warning",
+                f"Not every class gains. Of the {worst.rows:,} cases of '{printable(worst.name)}', "
+                f"the share labelled wrongly rises from {percents(worst.errors[today], worst.errors[RULE])}. "
+                f"If that matters, state what each mistake costs with {option('costs')}.",
+            )
 
 
 def labelling(scored: Scored, changes_labels: bool) -> Labelling | None:

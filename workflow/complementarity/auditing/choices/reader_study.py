@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from complementarity.arrays import Floats
-from complementarity.auditing.answer.answer import Fact
 from complementarity.auditing.choices.diagnosis import (
     Discrimination,
     Rates,
@@ -16,8 +15,6 @@ from complementarity.auditing.choices.diagnosis import (
 )
 from complementarity.auditing.choices.subgroups import Measure, Subgroups, subgroups
 from complementarity.auditing.comparison import RULE, Scored, input_names, sides
-from complementarity.display.rendering import counted, percent
-from complementarity.errors import option
 from complementarity.forecasts import PEOPLE, is_missing
 from complementarity.models.expressions import Inputs
 from complementarity.outcomes.classes import Choice
@@ -25,7 +22,6 @@ from complementarity.outcomes.decision import Decision
 from complementarity.outcomes.outcome import Outcome
 from complementarity.outcomes.probability import Probability
 from complementarity.rules.fitted import FittedRule
-from complementarity.rules.verification import Verification
 
 EVEN_CHANCE = 0.5  # from which a forecast is a call of yes, if no cost is stated
 
@@ -40,41 +36,6 @@ class Study:
     calls: dict[str, Rates] = field(default_factory=dict)
     reliance: Reliance | None = None
     subgroups: list[Subgroups] = field(default_factory=list)
-
-
-def verification_facts(found: Verification, is_changed: bool) -> Iterator[Fact]:
-    if not found.unknown:
-        least, *_, most = sorted(found.kinds, key=lambda kind: kind.with_outcome / kind.rows)
-        shares = [f"{percent(kind.with_outcome / kind.rows)} where {kind.where}" for kind in (least, most)]
-        yield Fact(
-            "warning",
-            f"Having an outcome depends on the forecasts: {shares[0]}, but {shares[1]}. So the figures may "
-            f"be biased. If cases were drawn at random for checking, give weights with {option('weight')}.",
-        )
-        return
-    cases = counted(sum(kind.rows for kind in found.unknown), "case")
-    left = ", and the rule leaves them as they are" * is_changed
-    yield Fact(
-        "headline",
-        f"This is only about the cases that were checked. Nothing can be known of {cases} of another "
-        f"kind{left}.",
-    )
-    for kind in found.unknown:
-        few = f"only {kind.with_outcome:,}" if kind.with_outcome else "none"
-        chosen = ", and those may have been picked for a reason" * bool(kind.with_outcome)
-        yield Fact(
-            "warning", f"Of {counted(kind.rows, 'case')} where {kind.where}, {few} have an outcome{chosen}."
-        )
-    yield Fact(
-        "certainty",
-        "How the unchecked cases turn out cannot be known. So neither can the accuracy over all "
-        "cases, such as a sensitivity, a specificity or an AUC.",
-    )
-    yield Fact(
-        "next",
-        f"Check a random sample of the unchecked cases, and audit again with {option('weight')}: "
-        "10 for a case that stands for ten.",
-    )
 
 
 def reader_study(scored: Scored, rule: FittedRule, decision: Outcome | None, alpha: float) -> Study:
