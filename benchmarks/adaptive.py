@@ -15,7 +15,7 @@ from benchmarks.series import WORLDS, simulate
 from benchmarks.timing import Result, best_time
 from complementarity import Forecasts
 from complementarity.adaptive.rule import adapt
-from complementarity.adaptive.schedule import Calendar
+from complementarity.adaptive.schedule import Timeline
 from complementarity.methods import fit_table
 from complementarity.outcomes.settling import outcome_of
 from complementarity.tables.reading import read_table
@@ -30,7 +30,7 @@ UNTRIED_SEED = 10_000  # the design was chosen on lower ones
 
 def relative_losses(table: Forecasts, loss: str) -> dict[str, float]:
     """Each method's loss over the people's: the geometric mean over the series, weighted by their rows."""
-    outcome, schedule = outcome_of(table, loss, continuous=True), Calendar.of(table).schedule(table)
+    outcome, schedule = outcome_of(table, loss, continuous=True), Timeline.of(table).schedule(table)
     origins = np.unique(schedule.made)
     start = max(origins[len(origins) // 3], np.unique(schedule.known)[1])
     history, is_tested = table.take(schedule.known <= start), schedule.made >= start

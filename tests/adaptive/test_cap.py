@@ -46,7 +46,7 @@ def test_an_adversary_who_sees_each_forecast_cannot_pass_the_cap(kind, seed, hor
         so_far = replace(future, truth=np.where(arrives <= now, truth, np.nan), issued=issued).take(
             made <= now
         )
-        assert not rule.plan(so_far).is_stale.any()
+        assert not rule.status(so_far).is_stale.any()
         is_new = np.maximum(made, -1) == now
         issued[is_new] = rule.forecast(so_far)[is_new[made <= now]]
         if now > 5:
@@ -127,10 +127,10 @@ def test_where_its_knowledge_is_stale_it_gives_the_fixed_rules_forecasts():
     rule, time = rule_for("absolute", history), future.labels["time"].codes
     assert rule.fixed.recommendation != "no change"
     unknown = replace(future, truth=np.full(len(future), np.nan))
-    assert not rule.plan(unknown.take(time == 0)).is_stale.any()
-    np.testing.assert_array_equal(rule.plan(unknown).is_stale, time > 0)
+    assert not rule.status(unknown.take(time == 0)).is_stale.any()
+    np.testing.assert_array_equal(rule.status(unknown).is_stale, time > 0)
     for rows in (unknown.take(time == 1), future.take(time >= 20), future.without("time"), history):
-        assert rule.plan(rows).is_stale.all()
+        assert rule.status(rows).is_stale.all()
         np.testing.assert_array_equal(rule.forecast(rows), rule.fixed.forecast(rows))
 
 

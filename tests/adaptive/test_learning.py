@@ -10,7 +10,7 @@ from scipy.signal import lfilter
 
 from complementarity import Forecasts
 from complementarity.adaptive.memory import Averages
-from complementarity.adaptive.schedule import Calendar
+from complementarity.adaptive.schedule import Timeline
 
 
 def relative_loss(kind, table, audited):
@@ -114,4 +114,4 @@ def test_averages_are_plain_and_then_exponential():
 )
 def test_later_periods_are_counted_from_the_end_of_the_audit(history, later, expected):
     first, second = (Forecasts.of(*np.ones((2, len(time))), time=time) for time in (history, later))
-    assert Calendar.of(first).schedule(second).known.tolist() == expected
+    assert Timeline.of(first).schedule(second).known.tolist() == expected

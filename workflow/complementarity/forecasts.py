@@ -93,6 +93,12 @@ class Labels:
         ends = np.bincount(self.codes + 1, minlength=len(self) + 1).cumsum()
         return np.split(np.argsort(self.codes, kind="stable"), ends)[1:-1]
 
+    def latest(self, periods: Integers) -> Integers:
+        """For each row, the last period of any row with its label. One with no label keeps its own."""
+        last = np.full(len(self) + 1, periods.min(initial=0))
+        np.maximum.at(last, self.codes, periods)
+        return np.where(self.codes < 0, periods, last[self.codes])
+
     def values(self) -> pd.Categorical:
         return pd.Categorical.from_codes(self.codes, self.names)
 
@@ -168,8 +174,8 @@ class Forecasts:
 
     @property
     def weights(self) -> Floats:
-        """The sampling weights, or 1 for each row."""
-        return np.ones(len(self)) if self.weight is None else self.weight
+        """The sampling weights, or 1 for a row that has none, as it may until its outcome comes."""
+        return np.ones(len(self)) if self.weight is None else np.nan_to_num(self.weight, nan=1.0)
 
     @property
     def only_ai(self) -> Floats:

@@ -49,6 +49,26 @@ SHOCK_CORRELATIONS = (0.9, 0.5, 0.2, 0.06, 0.02, 0.006, 0.002, 0.0005, 0.0001)
 SHOCK_PERSISTENCE = {0.0: 0.4, 0.5: 0.2, 0.8: 0.37, 0.93: 0.03}
 NO_SHOCKS = 0.3
 SHOCK_WEIGHTS = (2.0, 30.0)  # a shock's prior is in proportion to its variance over the noise's, within these
+SCALE_FREEDOM = 6  # the scale of the shocks is near 1, as if known from this many steps
+# Real shocks have heavy tails. So the null also allows that, from any step on, they are larger by one of
+# these factors, with these odds against a change in the mean.
+TURBULENCE, TURBULENCE_ODDS = (1.5, 3.0, 6.0, 12.0, 30.0), 0.4
+# The variance is a running mean over about this many clusters. With fewer, one rare gain shrinks its own
+# weight enough to bias the sum; with more, the variance is slow to follow a change.
+VARIANCE_MEMORY = 500
+FIRST_START_WEIGHT = 0.25  # of α, for harm that was there from the start
+# Half of the rest is spent by this step. With no periods, the first steps are single rows, and need less.
+HALF_LIFE, HALF_LIFE_IN_ROWS = 24, 300
+TRUST_IN_AUDIT = 100  # rows, after which the audit's usual error has lost half of its say in the variance
+CUT_AT = 3.0  # times the root mean square of today's loss, which is all that a row can gain
+
+# adaptive: the online learner
+
+FAST, STEADY, GRADUAL, SLOW = 0.8, 0.25, 0.1, 0.03  # the share of a moving average that one period replaces
+WILD = 6.0  # times a series' usual error: no signal or single error counts for more
+INPUT_PRIOR, ERROR_PRIOR = 0.3, 0.2  # standard deviations of the regression's weights
+TODAY_PRIOR = 4.0  # in the mixture, beside 1 for the regression and 1 for the other inputs together
+SHARPNESS = 1.5  # a candidate's log weight, for each standard error by which it has beaten the mixture
 
 # intervals: how fast conformal intervals follow new outcomes. Faster tracking overshoots at long horizons.
 

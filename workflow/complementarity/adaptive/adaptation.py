@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from complementarity.adaptive.account import Account, Cap, row_weights
+from complementarity.adaptive.account import Account, Cap
 from complementarity.adaptive.learner import Learner, Proposal, Rows
 from complementarity.adaptive.memory import Memory
-from complementarity.adaptive.schedule import Calendar, Schedule
+from complementarity.adaptive.schedule import Timeline, Schedule
 from complementarity.arrays import Booleans, Floats, Integers
 from complementarity.forecasts import Forecasts, is_missing
 from complementarity.models.expressions import label_texts
@@ -18,7 +18,7 @@ from complementarity.rules.rule import Case, Rule
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class RowStatus:
     """What each row of a table gets. All but `schedule` mark rows.
 
     Attributes:
@@ -47,7 +47,7 @@ class Adaptation:
     """
 
     cap: Cap
-    calendar: Calendar
+    timeline: Timeline
     inputs: tuple[Case, ...]
     role: str
     series: tuple[str, ...]
@@ -56,57 +56,56 @@ class Adaptation:
 
     def having_seen(self, rule: Rule, history: Forecasts) -> "Adaptation":
         """After learning from these rows, period by period."""
-        schedule = self.calendar.schedule(history)
+        schedule = self.timeline.schedule(history)
         learnt, rows = self._with_room(rule, history, schedule)
         for _ in learnt._walk(rule.outcome, rows, schedule, history.truth):
             pass
         return learnt
 
-    def plan(self, rule: Rule, table: Forecasts) -> Plan:
+    def status(self, rule: Rule, table: Forecasts) -> RowStatus:
         none = np.zeros(len(table), dtype=bool)
         is_issued, is_counted = none if table.issued is None else ~is_missing(table.issued), none
         if time := table.labels.get("time"):
-            is_later = (time.codes >= 0) & (self.calendar.periods(time) > 0)
-            is_counted = is_later & np.isfinite(_sums(rule.current_forecast(table)))
+            is_later = (time.codes >= 0) & (self.timeline.periods(time) > 0)
+            is_counted = is_later & ~is_missing(rule.current_forecast(table))
         is_missed, is_stale = none.copy(), ~is_issued
         if not is_counted.any():
-            return Plan(is_counted, is_issued, is_missed, is_stale, None)
-        schedule = self.calendar.schedule(table if is_counted.all() else table.take(is_counted))
+            return RowStatus(is_counted, is_issued, is_missed, is_stale, None)
+        schedule = self.timeline.schedule(table if is_counted.all() else table.take(is_counted))
         issued, resolved = is_issued[is_counted], ~np.isnan(table.truth[is_counted])
         made, latest = np.maximum(schedule.made, 0), schedule.made[issued].max(initial=0)
         is_missed[is_counted] = missed = ~issued & (made < latest) & (resolved | (schedule.known <= latest))
         schedule = replace(schedule, made=made)  # the rule gave nothing before its audit ended
         is_stale[is_counted] = schedule.is_stale(issued | resolved) & ~(issued | missed)
-        return Plan(is_counted, is_issued, is_missed, is_stale, schedule)
+        return RowStatus(is_counted, is_issued, is_missed, is_stale, schedule)
 
     def replay(self, rule: Rule, table: Forecasts) -> Floats:
         """Each row's forecast, from going through the periods since the audit. `rule` is the fixed one."""
-        plan, outcome = self.plan(rule, table), rule.outcome
+        status, outcome = self.status(rule, table), rule.outcome
         forecasts = rule.current_forecast(table)
-        if plan.is_stale.any():
-            forecasts[plan.is_stale] = rule.forecast(table)[plan.is_stale]
+        if status.is_stale.any():
+            forecasts[status.is_stale] = rule.forecast(table)[status.is_stale]
         if table.issued is not None:
-            forecasts[plan.is_issued] = table.issued[plan.is_issued]
-        if plan.schedule is None:
+            forecasts[status.is_issued] = table.issued[status.is_issued]
+        if status.schedule is None:
             return forecasts
-        later = table if plan.is_counted.all() else table.take(plan.is_counted)
-        is_free = ~(plan.is_issued | plan.is_missed | plan.is_stale)[plan.is_counted]
-        settled, (grown, rows) = forecasts[plan.is_counted], self._with_room(rule, later, plan.schedule)
+        later = table if status.is_counted.all() else table.take(status.is_counted)
+        is_free = ~(status.is_issued | status.is_missed | status.is_stale)[status.is_counted]
+        settled, (grown, rows) = forecasts[status.is_counted], self._with_room(rule, later, status.schedule)
         account = Account(self.cap, outcome, rule.current_forecast(later), rows.weight)
         # Issued forecasts have taken their reserves, so a row that is added later must pay after them.
-        made = plan.schedule.made
-        latest = made[plan.is_issued[plan.is_counted]].max(initial=0)
+        made = status.schedule.made
+        latest = made[status.is_issued[status.is_counted]].max(initial=0)
         added, is_due = np.flatnonzero(is_free & (made < latest)), is_free & (made >= latest)
-        for resolved, new, changes in grown._walk(outcome, rows, plan.schedule, later.truth):
+        for resolved, new, changes in grown._walk(outcome, rows, status.schedule, later.truth):
             account.settle(resolved, later.truth[resolved])
             if len(others := new[~is_free[new]]):
                 account.give(others, settled[others])
-            if len(
-                free := np.append(added, new[is_due[new]]) if latest in made[new[:1]] else new[is_due[new]]
-            ):
+            free = np.append(added, new[is_due[new]]) if latest in made[new[:1]] else new[is_due[new]]
+            if len(free):
                 wanted = outcome.basis.valid((rows.today[..., free] + changes[..., free]).T)
                 account.give(free, account.affordable(free, outcome.act(wanted), rows.lead[free]))
-        forecasts[plan.is_counted] = account.forecasts
+        forecasts[status.is_counted] = account.forecasts
         return forecasts
 
     def _walk(
@@ -132,10 +131,10 @@ class Adaptation:
         series, places = _extended(self.series, pd.Index(names))
         leads, lead = _extended(self.leads, pd.Index(schedule.lead))
         row_series = places[labels.codes] if labels else np.full(len(table), places[0])
-        cell, seasons = row_series * len(leads) + lead, self.calendar.seasons
+        cell, seasons = row_series * len(leads) + lead, self.timeline.seasons
 
         start, *others = (rule.with_cases(case).forecast(table).T for case in self.inputs)
-        gaps = np.array([np.where(np.isfinite(_sums(each.T)), each - start, 0) for each in others])
+        gaps = np.array([np.where(is_missing(each.T), 0, each - start) for each in others])
         rows = Rows(
             np.ascontiguousarray(start),
             gaps.reshape(len(others), *start.shape),
@@ -143,7 +142,7 @@ class Adaptation:
             cell,
             cell * seasons + schedule.season,
             schedule.lead,
-            row_weights(table),
+            table.weights,
         )
         memory = self.memory.with_room(len(series), len(leads), seasons)
         return replace(self, series=series, leads=leads, memory=memory), rows
@@ -153,7 +152,3 @@ def _extended(known: tuple, values: pd.Index) -> tuple[tuple, Integers]:
     """The known names followed by the new ones, and each value's place among them."""
     names = tuple(dict.fromkeys([*known, *values.unique().tolist()]))
     return names, pd.Index(names).get_indexer(values)
-
-
-def _sums(forecasts: Floats) -> Floats:
-    return forecasts if forecasts.ndim == 1 else forecasts.sum(axis=1)

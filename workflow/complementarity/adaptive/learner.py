@@ -12,14 +12,21 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import nnls
 
-from complementarity.adaptive.memory import FAST, GRADUAL, SLOW, STEADY, Averages, Groups, Memory
+from complementarity.adaptive.memory import Averages, Groups, Memory
 from complementarity.arrays import Floats, Integers
 from complementarity.outcomes.outcome import Outcome
+from complementarity.tuning import (
+    ERROR_PRIOR,
+    FAST,
+    GRADUAL,
+    INPUT_PRIOR,
+    SHARPNESS,
+    SLOW,
+    STEADY,
+    TODAY_PRIOR,
+    WILD,
+)
 
-WILD = 6.0  # times a series' usual error: no signal or single error counts for more
-INPUT_PRIOR, ERROR_PRIOR = 0.3, 0.2  # standard deviations of the regression's weights
-TODAY_PRIOR = 4.0  # in the mixture, beside 1 for the regression and 1 for the other inputs together
-SHARPNESS = 1.5  # a candidate's log weight, for each standard error by which it has beaten the mixture
 FROM_ERRORS = 7  # signals, beside two for each other input
 TINY = 1e-12
 ALL = np.zeros(1, dtype=np.intp)  # the key of an average over all rows

@@ -6,9 +6,6 @@ import numpy as np
 
 from complementarity.arrays import Floats, Integers
 
-# A rate is the share of an average that one period replaces. These were chosen on benchmarks/series.py.
-FAST, STEADY, GRADUAL, SLOW = 0.8, 0.25, 0.1, 0.03
-
 
 class Groups:
     """Weighted rows, grouped by their keys."""

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from complementarity.adaptive.account import Cap, row_weights
-from complementarity.adaptive.adaptation import Adaptation, Plan
+from complementarity.adaptive.account import Cap
+from complementarity.adaptive.adaptation import Adaptation, RowStatus
 from complementarity.adaptive.memory import Memory
-from complementarity.adaptive.schedule import Calendar
+from complementarity.adaptive.schedule import Timeline
 from complementarity.arguments import Ais
 from complementarity.arrays import Booleans, Floats, numbers
 from complementarity.class_arrays import positions
@@ -53,29 +53,32 @@ class AdaptiveRule(Rule):
     def uses(self) -> list[str]:
         return list(dict.fromkeys([*(case.needs[0] for case in self.adaptation.inputs), *self.fixed.uses]))
 
-    def plan(self, table: Forecasts) -> Plan:
-        return self.adaptation.plan(self.fixed, table)
+    def status(self, table: Forecasts) -> RowStatus:
+        return self.adaptation.status(self.fixed, table)
 
     def forecast(self, table: Forecasts) -> Floats:
         return self.adaptation.replay(self.fixed, table)
 
     def notes(self, table: Forecasts) -> list[str]:
         """Which rows do not get the adaptive rule's own forecasts, and why."""
-        plan, end = self.plan(table), self.adaptation.calendar.end_name
+        status, end = self.status(table), self.adaptation.timeline.end_name
         counts = {
-            "Issued before, and kept": plan.is_issued,
-            "Left as today's forecast, since later ones were issued and these were not": plan.is_missed,
-            f"From the fixed rule, since they lack today's forecast or a date after {end}": plan.is_stale
-            & ~plan.is_counted,
+            "Issued before, and kept": status.is_issued,
+            "Left as today's forecast, since later ones were issued and these were not": status.is_missed,
         }
         notes = [f"{what}: {rows.sum():,}" for what, rows in counts.items() if rows.any()]
+        if outside := (status.is_stale & ~status.is_counted).sum():
+            notes.append(
+                f"From the fixed rule, since they lack today's forecast or a date after {end}: {outside:,}. "
+                f"The cap does not cover them. {self.adaptation.timeline.caveat}".strip()
+            )
         remedy = f"Give every row after {end}, with the outcomes so far and the column 'combined'."
-        if stale := (plan.is_stale & plan.is_counted).sum():
+        if stale := (status.is_stale & status.is_counted).sum():
             notes.append(
                 f"From the fixed rule, since the adaptive rule's knowledge is stale: {stale:,}. "
                 f"They have that rule's promise, and not the cap. {remedy}"
             )
-        elif plan.schedule and plan.schedule.made.min() > 0:
+        elif status.schedule and status.schedule.made.min() > 0:
             notes.append(f"The cap covers only these rows, which start some time after the audit. {remedy}")
         return notes
 
@@ -115,15 +118,15 @@ def adapt(fixed: Rule, history: Forecasts, allowance: float = 0.02, stake: float
         stake: How many of the history's average periods of loss it may lose.
     """
     check_cap(allowance, stake)
-    if getattr(fixed.outcome, "min_sensitivity", None):
+    if isinstance(fixed.outcome, Decision) and fixed.outcome.min_sensitivity:
         raise InputError(f"The adaptive rule cannot keep to a {option('min_sensitivity')}.")
-    calendar, outcome, (current,) = Calendar.of(history), fixed.outcome, fixed.today.needs
-    total = row_weights(history) @ outcome.loss(history.truth, fixed.current_forecast(history))
+    timeline, outcome, (current,) = Timeline.of(history), fixed.outcome, fixed.today.needs
+    total = history.weights @ outcome.loss(history.truth, fixed.current_forecast(history))
     cap = Cap(allowance, stake * float(total) / len(history.labels["time"]))
     names = [current, *(name for name in history.inputs if name != current and history.has(name).any())]
     inputs = [Case((name,), _as_forecast(name, history, outcome)) for name in names]
     role = next((role for role in SERIES_ROLES if role in history.labels), "")
-    start = Adaptation(cap, calendar, tuple(inputs), role, (), (), Memory.empty())
+    start = Adaptation(cap, timeline, tuple(inputs), role, (), (), Memory.empty())
     learnt = start.having_seen(fixed, history)
     return AdaptiveRule(outcome, fixed.cases, fixed.today, fixed.ais, method=ADAPTIVE, adaptation=learnt)
 

@@ -12,6 +12,7 @@ from complementarity.forecasts import Forecasts, Labels
 from complementarity.periods import on_a_line, period_name
 
 MOST_STEPS = 3000  # in a history. One with more periods is learnt from several at a time.
+WEEKS = 53  # in the longest year. A history that crosses the new year counts on from there.
 # A season's attribute of a date, how many there are, and the range of the days between periods that have it.
 SEASONS = {"hour": (24, 0.0, 0.5), "day_of_week": (7, 0.9, 3.5), "month": (12, 27.0, 93.0)}
 
@@ -42,7 +43,7 @@ class Schedule:
 
 
 @dataclass(frozen=True)
-class Calendar:
+class Timeline:
     """How a history counts time, so that later tables count it alike.
 
     Attributes:
@@ -64,11 +65,10 @@ class Calendar:
     questions: tuple[str, ...]
 
     @classmethod
-    def of(cls, table: Forecasts) -> "Calendar":
+    def of(cls, table: Forecasts) -> "Timeline":
         """Of a history, in which every row has an outcome."""
-        if len(time := table.labels.get("time", ())) < 2:
+        if (time := table.labels.get("time")) is None or len(time) < 2:
             raise InputError(f"The adaptive rule needs two periods or more. Name them with {option('time')}.")
-        assert isinstance(time, Labels)
         line, horizons = on_a_line(time.names), _horizons(table)
         gap, given = float(np.quantile(np.diff(line), 0.9, method="lower")), horizons[~np.isnan(horizons)]
         extra = int(max(1 - given.min(initial=1), 0))
@@ -88,6 +88,13 @@ class Calendar:
     def seasons(self) -> int:
         return SEASONS[self.season][0] if self.season else 1
 
+    @property
+    def caveat(self) -> str:
+        """For periods that may be the weeks or months of a year."""
+        if not (self.end_name.isdecimal() and self.end <= 2 * WEEKS):
+            return ""
+        return "If the periods' numbers start again, as weeks do each year, add the year and audit again."
+
     def periods(self, time: Labels) -> Integers:
         """For each row, how many periods after the end it lies. A gap counts as many as fit in it."""
         line, place = np.unique(np.append(on_a_line(time.names), self.end), return_inverse=True)
@@ -98,14 +105,9 @@ class Calendar:
         """Every row must have a time."""
         time = table.labels["time"]
         known = period = self.periods(time)
-        lead = (
-            np.nan_to_num(_horizons(table) + self.extra_lead, nan=self.longest_lead).clip(1).astype(np.intp)
-        )
+        lead = np.nan_to_num(_horizons(table) + self.extra_lead, nan=self.longest_lead).clip(1).astype(int)
         for role in table.labels.keys() & self.questions:
-            groups = table.labels[role].codes + 1
-            last = np.full(groups.max() + 1, period.min())
-            np.maximum.at(last, groups, period)
-            known = np.maximum(known, np.where(groups == 0, period, last[groups]))
+            known = np.maximum(known, table.labels[role].latest(period))
         has_season = self.season and time.names.dtype.kind == "M"
         season = np.asarray(getattr(time.names, self.season))[time.codes] if has_season else 0 * period
         return Schedule((period - lead) // self.stride, -(-known // self.stride), lead, season % self.seasons)

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from complementarity.adaptive.schedule import Calendar
+from complementarity.adaptive.schedule import Timeline
 from complementarity.arrays import Floats
 from complementarity.conformal.scale import Scale, fit_scale
 from complementarity.errors import InputError, option
@@ -30,14 +30,14 @@ class Spread:
     Attributes:
         scores: Order statistics of the errors over their scale. The k-th of m stands at k / (m + 1).
         never_negative: Whether no bound may be below 0.
-        calendar: How time is counted, if there is any.
+        timeline: How time is counted, if there is any.
         lacking: How many times larger the errors are in a row that lacks the input of this name.
     """
 
     scale: Scale
     scores: tuple[float, ...]
     never_negative: bool = False
-    calendar: Calendar | None = None
+    timeline: Timeline | None = None
     lacking: dict[str, float] = field(default_factory=dict)
 
     @classmethod
@@ -49,8 +49,8 @@ class Spread:
         ranks = np.where(ranks < (rows + 1) / 2, np.floor(ranks), np.ceil(ranks))
         scores = (table.truth - forecast) / held_out
         scores = np.quantile(scores, (ranks - 0.5) / rows, method="inverted_cdf", weights=table.weight)
-        calendar = Calendar.of(table) if len(table.labels.get("time", ())) > 1 else None
-        return cls(scale, tuple(float(f"{each:.3g}") for each in scores), never_negative, calendar)
+        timeline = Timeline.of(table) if len(table.labels.get("time", ())) > 1 else None
+        return cls(scale, tuple(float(f"{each:.3g}") for each in scores), never_negative, timeline)
 
     @property
     def highest_level(self) -> float:
@@ -71,16 +71,16 @@ class Spread:
             scale *= np.where(table.has(name), 1, factor) if name in table.inputs else factor
         centre, reach = forecast + middle * scale, np.array(self.scores)[[rank - 1, -rank]] - middle
         times = np.ones((len(table), 2))
-        if self.calendar and (time := table.labels.get("time")):
+        if self.timeline and (time := table.labels.get("time")):
             dated, errors = time.codes >= 0, (table.truth - centre) / scale
-            calendar = replace(self.calendar, stride=max(self.calendar.stride, -(-len(time) // MOST_STEPS)))
-            times[dated] = self._tracked(calendar, table.take(dated), errors[dated], reach, tail)
+            timeline = replace(self.timeline, stride=max(self.timeline.stride, -(-len(time) // MOST_STEPS)))
+            times[dated] = self._tracked(timeline, table.take(dated), errors[dated], reach, tail)
         low, high = np.maximum(centre + scale * (times * reach).T, 0 if self.never_negative else -np.inf)
         # An extreme quantile may lie outside the interval, but a point should not.
         return (low, high) if table.levels else (np.minimum(low, forecast), np.maximum(high, forecast))
 
     def _tracked(
-        self, calendar: Calendar, table: Forecasts, errors: Floats, reach: Floats, tail: float
+        self, timeline: Timeline, table: Forecasts, errors: Floats, reach: Floats, tail: float
     ) -> Floats:
         """A multiple of each row's reach below and above, from the outcomes since the audit that were known
         when it was forecast.
@@ -89,16 +89,12 @@ class Spread:
         for each series: quantile tracking (Angelopoulos, Candès and Tibshirani 2023) on a log scale. That is
         slow, so both sides also widen at once while recent errors are larger than the audit's.
         """
-        schedule, series = calendar.schedule(table), table.labels.get("series")
+        schedule, series = timeline.schedule(table), table.labels.get("series")
         groups = np.zeros(len(table), np.intp) if series is None else series.codes + 1
         usual = np.sqrt(np.abs(np.array(self.scores) - np.median(self.scores))).mean() or np.inf
         sizes = np.minimum(np.sqrt(np.abs(errors)) / usual, WILD_SIZE)
-        shared, own, recent, times = (
-            np.zeros(2),
-            np.zeros((groups.max() + 1, 2)),
-            1.0,
-            np.ones((len(table), 2)),
-        )
+        shared, own = np.zeros(2), np.zeros((groups.max() + 1, 2))
+        recent, times = 1.0, np.ones((len(table), 2))
         for known, made in schedule.steps(np.arange(len(table)), ~np.isnan(errors) & (schedule.known > 0)):
             if len(known):
                 is_passed = (errors[known, None] - times[known] * reach) * [-1, 1] > 0
@@ -107,7 +103,6 @@ class Spread:
                 shared += SHARED_TRACKING * trust * surplus.mean(axis=0)
                 np.add.at(own, group, SERIES_TRACKING * surplus / np.bincount(group)[group, None])
                 recent += SIZE_TRACKING * trust * (sizes[known].mean() - recent)
-            times[made] = (
-                np.exp((shared + own[groups[made]]).clip(-FURTHEST, FURTHEST)) * max(recent, CALMEST) ** 2
-            )
+            logs = (shared + own[groups[made]]).clip(-FURTHEST, FURTHEST)
+            times[made] = np.exp(logs) * max(recent, CALMEST) ** 2
         return times

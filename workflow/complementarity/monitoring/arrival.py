@@ -33,11 +33,8 @@ class Arrival:
     @cached_property
     def period(self) -> Integers:
         """An item has one outcome, so its forecasts are all scored with the last of them."""
-        if not self.has_time or (item := self.table.labels.get("item")) is None:
-            return self.made
-        last = np.zeros(len(item) + 1, dtype=np.intp)
-        np.maximum.at(last, item.codes, self.made)
-        return np.where(item.codes < 0, self.made, last[item.codes])
+        item = self.table.labels.get("item")
+        return item.latest(self.made) if item and self.has_time else self.made
 
     @cached_property
     def cluster(self) -> Integers | None:

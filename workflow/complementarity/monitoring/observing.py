@@ -13,6 +13,7 @@ from complementarity.auditing.comparison import RULE, Scored
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import longest_horizon
 from complementarity.ledger import Ledger
+from complementarity.parallel import for_each
 from complementarity.monitoring.arrival import Arrival
 from complementarity.monitoring.sequential import Steps, detect_harm, evidence_of_gain
 from complementarity.monitoring.stakes import Stakes, stakes_of
@@ -22,6 +23,7 @@ from complementarity.rules.verification import Kind, verification
 from complementarity.storage.audited import rows_about, scales_by_row
 from complementarity.storage.habits import Drift
 from complementarity.storage.saved_rule import SavedRule
+from complementarity.tuning import CUT_AT, TRUST_IN_AUDIT
 
 Status: TypeAlias = Literal["helping", "undecided", "harming"]
 
@@ -29,8 +31,6 @@ Status: TypeAlias = Literal["helping", "undecided", "harming"]
 PATIENCE, PATIENT_SHARE = 6, 0.25
 SMALL_PERIOD = 10  # rows; in fewer, the share that lack an outcome says little, so recent periods weigh in
 SCALE_ROWS = 4  # a series that the audit never saw counts once this many earlier errors give it a scale
-TRUST_IN_AUDIT = 100  # rows, after which the audit's usual error has lost half of its say in the variance
-CUT_AT = 3.0  # times the root mean square of today's loss, which is all that a row can gain
 LARGEST_GAIN = 1e100  # so that squares stay finite
 
 
@@ -100,14 +100,14 @@ def observe(rule: SavedRule, table: Forecasts, ledger: Ledger, alpha: float) -> 
 
     audited_scales = scales_by_row(table, rule.audited.scales if rule.audited else {})
     scales = _with_new_series(audited_scales, rule, arrival)
-    rules, usual_error = (
-        {"forecasts": rule.rule, "decisions": rule.policy},
-        rule.audited.usual_error if rule.audited else 0.0,
-    )
-    said = {name: each.forecast(table) for name, each in rules.items() if each}
-    stakes = {
-        name: stakes_of(each, table, said[name], scales, usual_error) for name, each in rules.items() if each
-    }
+    usual_error = rule.audited.usual_error if rule.audited else 0.0
+    forecasts = rule.forecast(table)
+
+    def stakes_for(other: Rule) -> Stakes:
+        return stakes_of(other, table, other.forecast(table), scales, usual_error)
+
+    stakes = {"forecasts": stakes_of(rule.rule, table, forecasts, scales, usual_error)}
+    stakes |= {"decisions": stakes_for(rule.policy)} if rule.policy else {}
     counted = ledger.keep(
         {
             "no outcome yet": np.isnan(table.truth),
@@ -117,27 +117,31 @@ def observe(rule: SavedRule, table: Forecasts, ledger: Ledger, alpha: float) -> 
     )
     overlap = (rule.audited and rule.audited.overlap) or longest_horizon(table.labels) or 1
     shadow, verified = rule.recommended.shadow, verification(table, rule.rule.outcome)
-    guessed = stakes_of(shadow, table, shadow.forecast(table), scales, usual_error) if shadow else None
     return Observed(
         {name: _watch(each, arrival, overlap, alpha / len(stakes)) for name, each in stakes.items()},
         _drift(rule, arrival, audited_scales),
         int(counted.sum()),
         int(np.count_nonzero(np.bincount(arrival.period[counted]))) if arrival.has_time else 0,
         ledger.by_reason(),
-        _watch(guessed, arrival, overlap, alpha) if guessed else None,
+        _watch(stakes_for(shadow), arrival, overlap, alpha) if shadow else None,
         verified.unknown if verified else [],
-        _breakdowns(rule.rule, table.take(counted), said["forecasts"][counted]),
-        statement(rule.rule, table, said["forecasts"]) if isinstance(rule.rule, AdaptiveRule) else None,
+        _breakdowns(rule.rule, table, forecasts, counted),
+        statement(rule.rule, table, forecasts) if isinstance(rule.rule, AdaptiveRule) else None,
     )
 
 
-def _breakdowns(rule: Rule, table: Forecasts, forecasts: Floats) -> list[Breakdown]:
-    today = rule.current_forecast(table)
-    roles = [role for role in ("series", "horizon") if len(table.labels.get(role, ())) > 1]
-    if not roles or np.array_equal(today, forecasts):
+def _breakdowns(rule: Rule, table: Forecasts, forecasts: Floats, rows: Booleans) -> list[Breakdown]:
+    if "series" in table.labels:
+        rows = rows & (table.labels["series"].codes >= 0)
+    roles = [
+        role
+        for role in ("series", "horizon")
+        if role in table.labels and len(table.labels[role].take(rows)) > 1
+    ]
+    both = {"today": rule.current_forecast(table)[rows], RULE: forecasts[rows]}
+    if not roles or np.array_equal(both["today"], both[RULE]):
         return []
-    rows = table.labels["series"].codes >= 0 if "series" in table.labels else np.ones(len(table), dtype=bool)
-    scored = Scored.of(table.take(rows), {"today": today[rows], RULE: forecasts[rows]}, "today", rule.outcome)
+    scored = Scored.of(table.using([]).take(rows), both, "today", rule.outcome)
     return [breakdown(scored, RULE, role) for role in roles]
 
 
@@ -237,16 +241,16 @@ def _is_about_others(rule: SavedRule, table: Forecasts) -> Booleans:
 
 
 def _drift(rule: SavedRule, arrival: Arrival, scales: Floats) -> list[Drift]:
-    if not (rule.audited and len(arrival.table)):
-        return []
-    found = []
-    for name in rule.ais:
-        if habits := rule.audited.habits.get(name):
-            table, rows = rows_about(arrival.table, name, np.arange(len(scales)))
-            if drift := habits.drift(table, scales[rows], arrival.made[rows]):
-                change, since, count, share = drift
-                found.append(Drift(name, change, arrival.name(since), count, _shown(share)))
-    return found
+    habits, period = rule.audited.habits if rule.audited and len(scales) else {}, arrival.made
+
+    def drift_of(name: str) -> Drift | None:
+        table, rows = rows_about(arrival.table, name)
+        if not (found := habits[name].drift(table, scales[rows], period[rows])):
+            return None
+        change, since, count, share = found
+        return Drift(name, change, arrival.name(since), count, _shown(share))
+
+    return list(filter(None, for_each(drift_of, filter(habits.get, rule.ais), len(scales)).values()))
 
 
 def _shown(value: float) -> float:

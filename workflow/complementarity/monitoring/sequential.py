@@ -4,7 +4,7 @@ The evidence is an e-process, so under the null it ever reaches 1/α with a chan
 inequality). It is the smaller of two, and so holds if either one's assumption does:
 
 - `_self_normalised`: gains of any distribution with a variance, in clusters that are independent;
-- `sequential_shocks.bayes_factor`: Gaussian totals, with shocks that a period's rows share and that persist.
+- `shared_shocks.bayes_factor`: Gaussian totals, with shocks that a period's rows share and that persist.
 
 The alarm is an e-detector (Shin, Ramdas and Rinaldo 2023): a weighted sum of one e-process for each step at
 which harm may have begun. So a good past does not have to be used up first.
@@ -13,19 +13,20 @@ which harm may have begun. So a good past does not have to be used up first.
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from scipy.special import log_ndtr, logsumexp
 
 from complementarity.arrays import Floats, Integers
 from complementarity.monitoring.shared_shocks import bayes_factor
-from complementarity.tuning import EFFECT_SIZE
+from complementarity.tuning import (
+    EFFECT_SIZE,
+    FIRST_START_WEIGHT,
+    HALF_LIFE,
+    HALF_LIFE_IN_ROWS,
+    VARIANCE_MEMORY,
+)
 
 STEP_GROWTH = 100  # a step is one period, or a hundredth of those before it, so a million make 1,100 steps
-# The variance is a running mean over about this many clusters. With fewer, one rare gain shrinks its own
-# weight enough to bias the sum; with more, the variance is slow to follow a change.
-VARIANCE_MEMORY = 500
-FIRST_START_WEIGHT = 0.25  # of α, for harm that was there from the start
-# Half of the rest is spent by this step. With no periods, the first steps are single rows, and need less.
-HALF_LIFE, HALF_LIFE_IN_ROWS = 24, 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +64,7 @@ class Steps:
         step = np.searchsorted(ends, period)
         floor = np.zeros(len(gain)) if null_variance is None else null_variance
         if cluster is not None:
-            cells, cell = np.unique(cluster * (len(ends) + 1) + step, return_inverse=True)
+            cell, cells = pd.factorize(cluster * (len(ends) + 1) + step)
             step, gain, floor = cells % (len(ends) + 1), _sums(cell, gain), _sums(cell, floor)
         total, clusters, squares, least = (
             _sums(step, values, len(ends) + 1)[:-1]  # the last is a step that is not complete yet

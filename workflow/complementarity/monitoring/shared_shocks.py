@@ -17,13 +17,10 @@ from complementarity.tuning import (
     SHOCK_CORRELATIONS,
     SHOCK_PERSISTENCE,
     SHOCK_WEIGHTS,
+    SCALE_FREEDOM,
+    TURBULENCE,
+    TURBULENCE_ODDS,
 )
-
-SCALE_FREEDOM = 6  # σ is near 1, as if known from this many steps
-# Real shocks have heavy tails. So the null also allows that, from any step on, they are larger by one of
-# these factors, with these odds against a change in the mean.
-TURBULENCE = np.array([1.5, 3.0, 6.0, 12.0, 30.0])
-TURBULENCE_ODDS = 0.4
 
 
 def bayes_factor(scores: Floats, clusters: Floats, overlap: int, log_weights: Floats) -> Floats:
@@ -113,7 +110,7 @@ def _likelihoods(with_scores: Floats, with_mean: Floats, squares: Floats, steps:
 
 def _turbulent(scores: Floats, starts: int) -> Floats:
     """The log likelihood of the scores since each start, were they independent and widely spread about 0."""
-    spread = TURBULENCE[:, None]
+    spread = np.array(TURBULENCE)[:, None]
     running = np.cumsum(-((scores / spread) ** 2) / 2 - np.log(spread), axis=1)
     earlier = np.pad(running, ((0, 0), (1, 0)))[:, :starts]
     return _log_sum(running[:, :, None] - earlier[:, None, :]) - np.log(len(TURBULENCE))

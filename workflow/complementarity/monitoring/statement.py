@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from complementarity.adaptive.account import Account, row_weights
 from complementarity.adaptive.rule import AdaptiveRule
 from complementarity.arrays import Floats
-from complementarity.forecasts import Forecasts
+from complementarity.forecasts import Forecasts, is_missing
 from complementarity.monitoring.arrival import Arrival
 
 
@@ -32,6 +31,8 @@ class Statement:
             outcomes were changed after they had been counted.
         issued: The rows whose forecasts were read from the table. The others were worked out again.
         stale: The rows that got the fixed rule's forecast.
+        outside: The rows that it does not count, since they are not dated after the audit.
+        history: Empty until a row that it counts has an outcome.
     """
 
     allowance: float
@@ -40,34 +41,28 @@ class Statement:
     breach: str | None
     issued: int
     stale: int
+    outside: int
     history: list[Entry]
 
 
-def statement(rule: AdaptiveRule, table: Forecasts, forecasts: Floats) -> Statement | None:
-    """None until a row that the account counts has an outcome."""
-    plan, today, weight = rule.plan(table), rule.current_forecast(table), row_weights(table)
+def statement(rule: AdaptiveRule, table: Forecasts, forecasts: Floats) -> Statement:
+    status, today, weight = rule.status(table), rule.current_forecast(table), table.weights
     is_open = np.isnan(table.truth)
-    if not len(known := np.flatnonzero(plan.is_counted & ~is_open)):
-        return None
-    account, waiting = (
-        Account(rule.cap, rule.outcome, today, weight),
-        np.flatnonzero(plan.is_counted & is_open),
-    )
-    account.give(waiting, forecasts[waiting])
+    known, waiting = status.is_counted & ~is_open, status.is_counted & is_open
+    reserves = rule.cap.reserves(rule.outcome, today[waiting], forecasts[waiting])
 
-    arrival = Arrival(table.take(known))
-    losses = (
-        weight[known] * rule.outcome.loss(table.truth[known], each[known]) for each in (today, forecasts)
-    )
+    arrival, truth = Arrival(table.using([]).take(known)), table.truth[known]
+    losses = (weight[known] * rule.outcome.loss(truth, each[known]) for each in (today, forecasts))
     before, after = (np.bincount(arrival.made, each).cumsum() for each in losses)
     cap = (1 + rule.cap.allowance) * before + rule.cap.stake
     totals = np.column_stack([before, after, cap]).tolist()
     return Statement(
         rule.cap.allowance,
         rule.cap.stake,
-        float(account.reserves.sum()),
+        float(reserves @ weight[waiting]),
         arrival.name(int(np.argmax(after > cap))) if (after > cap).any() else None,
-        int((plan.is_counted & plan.is_issued).sum()),
-        int((plan.is_counted & plan.is_stale).sum()),
+        int(status.is_issued.sum()),
+        int((status.is_counted & status.is_stale).sum()),
+        int((~status.is_counted & ~is_missing(today)).sum()),
         [Entry(arrival.name(period), arrival.place(period), *each) for period, each in enumerate(totals)],
     )

@@ -118,12 +118,9 @@ def plan(
         judge = Judge(settings, *outcomes_of(table := _large_study(world), settings, False))
         gain = _gain(table, judge).estimate
     else:
-        table = (
-            pilot
-            if isinstance(pilot, Forecasts)
-            else read_table(pilot, Layout(**layout), "human", outcomes).forecasts
-        )
-        table, judge = _prepared(table, settings, layout.get("continuous", False), bool(cases or readers))
+        if not isinstance(pilot, Forecasts):
+            pilot = read_table(pilot, Layout(**layout), "human", outcomes).forecasts
+        table, judge = _prepared(pilot, settings, layout.get("continuous", False), bool(cases or readers))
         if gain is None:
             seen = _gain(table, judge)
             gain = seen.estimate

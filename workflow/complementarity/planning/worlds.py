@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Protocol
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,10 +17,6 @@ from complementarity.models.sample import Sample
 from complementarity.outcomes.outcome import Outcome
 
 MEASURES = {"correct": 0.5, "auc": 0.5, "r2": 0.0}  # of accuracy, each with what a guess scores
-
-
-class World(Protocol):
-    def study(self, random: np.random.Generator, cases: int, readers: int | None) -> Forecasts: ...
 
 
 @dataclass(frozen=True)
@@ -167,6 +163,9 @@ class Pilot:
         )
         groups = pd.Series(untied).groupby(np.zeros(len(table)) if self.outcome.power else table.truth)
         return ndtri(((groups.rank() - 0.5) / groups.transform("size")).to_numpy())
+
+
+World: TypeAlias = Stated | Pilot
 
 
 def _chance(truth: Floats, strength: float, noise: Floats, rate: float) -> Floats:

@@ -51,9 +51,12 @@ class Audited:
             usual_error = _rounded(np.sqrt(np.nanmean(np.square(errors)))) if len(known) else 0.0
             is_relative = len(known) > 0 and growth_of_errors(table.truth[known], today[known]) is not None
         by_row = scales_by_row(table, scales)
-        habits = for_each(
-            lambda name: Habits.of(*rows_about(table, name, by_row), is_relative), list(table.ai), len(table)
-        )
+
+        def habits_of(name: str) -> Habits | None:
+            own, rows = rows_about(table, name)
+            return Habits.of(own, by_row[rows], is_relative)
+
+        habits = for_each(habits_of, table.ai, len(table))
         return cls(
             _last_period(table),
             longest_horizon(table.labels),
@@ -71,12 +74,9 @@ class Audited:
         time, is_date = table.labels.get("time"), isinstance(self.last_period, str)
         if time is None or self.last_period is None or is_date != (time.names.dtype.kind == "M"):
             return self.fingerprints.find(table)
-        if is_date:
-            return np.append(time.names.tz_localize(None) <= pd.Timestamp(self.last_period), False)[
-                time.codes
-            ]
-        is_past = np.append(time.names <= self.last_period, False)[time.codes]
-        if float(self.last_period) in YEARS:
+        periods = time.names.tz_localize(None) if is_date else time.names
+        is_past = np.append(periods <= self.last_period, False)[time.codes]
+        if is_date or self.last_period in YEARS:
             return is_past
         return is_past & np.isin(time.codes, time.codes[self.fingerprints.find(table)])
 
@@ -89,13 +89,13 @@ def scales_by_row(table: Forecasts, scales: dict[str, float]) -> Floats:
     return np.array([*(scales.get(name, np.nan) for name in _keys(series)), np.nan])[series.codes]
 
 
-def rows_about(table: Forecasts, ai: str, values: np.ndarray) -> tuple[Forecasts, np.ndarray]:
-    """The table with just this AI, and a value for each row. Rows that name another AI are left out."""
+def rows_about(table: Forecasts, ai: str) -> tuple[Forecasts, Booleans | slice]:
+    """The table with just this AI, and which rows it keeps: not those that name another."""
     table = table.using([ai])
     if (about := table.labels.get("forecaster")) is None or ai not in about.names:
-        return table, values
+        return table, slice(None)
     rows = about.codes == about.names.get_loc(ai)
-    return table.take(rows), values[rows]
+    return table.take(rows), rows
 
 
 def _scales(errors: Floats, series: Labels) -> dict[str, float]:
@@ -119,8 +119,5 @@ def _last_period(table: Forecasts) -> str | float | None:
     time = table.labels.get("time")
     if time is None or (last := time.codes[~np.isnan(table.truth)].max(initial=-1)) < 0:
         return None
-    return (
-        period_name(time.names[last].tz_localize(None))
-        if time.names.dtype.kind == "M"
-        else float(time.names[last])
-    )
+    period = time.names[last]
+    return period_name(period.tz_localize(None)) if time.names.dtype.kind == "M" else float(period)

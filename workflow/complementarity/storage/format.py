@@ -16,7 +16,7 @@ from complementarity.adaptive.account import Cap
 from complementarity.adaptive.adaptation import Adaptation
 from complementarity.adaptive.memory import Averages, Memory
 from complementarity.adaptive.rule import AdaptiveRule
-from complementarity.adaptive.schedule import Calendar
+from complementarity.adaptive.schedule import Timeline
 from complementarity.conformal.scale import Scale
 from complementarity.conformal.spread import Spread
 from complementarity.models import column_expressions as columns
@@ -61,13 +61,13 @@ SCHEMA: dict[str, tuple[type, str]] = {
     "case": (Case, "needs expression"),
     "triage": (Triage, "ai outcome recalibrated levels factors by_label"),
     # Intervals
-    "spread": (Spread, "scale scores never_negative calendar lacking"),
+    "spread": (Spread, "scale scores never_negative timeline lacking"),
     "scale": (Scale, "power offset factors"),
     # The adaptive rule, and what it learnt in the audit
     "adaptive rule": (AdaptiveRule, "outcome cases today ais weights method reason known adaptation"),
-    "adaptation": (Adaptation, "cap calendar inputs role series leads memory"),
+    "adaptation": (Adaptation, "cap timeline inputs role series leads memory"),
     "cap": (Cap, "allowance stake"),
-    "calendar": (Calendar, "end end_name gap stride extra_lead longest_lead season questions"),
+    "timeline": (Timeline, "end end_name gap stride extra_lead longest_lead season questions"),
     "memory": (Memory, "cells seasons pooled sums regrets pooled_regrets"),
     "averages": (Averages, "periods values"),
     # Outcomes

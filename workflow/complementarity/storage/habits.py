@@ -97,34 +97,36 @@ class Habits:
             (gaps < low) | (gaps > high),
             _is_within(ai, self.ai_quartiles) - _is_within(human, self.human_quartiles),
         ]
-        counts = [~np.isnan(human), *[~np.isnan(gaps)] * 3]
-        return [(values * count * 1.0, count * 1.0) for values, count in zip(marks, counts, strict=True)]
+        counts = [1.0 * ~np.isnan(human), *[1.0 * ~np.isnan(gaps)] * 3]
+        return [(values * count, count) for values, count in zip(marks, counts, strict=True)]
 
     def drift(self, table: Forecasts, scales: Floats, period: Integers) -> tuple[str, int, int, float] | None:
         """The first of `CHANGES` in the latest periods, since which, in how many rows, and its size."""
         periods = int(period.max()) + 1
         starts = periods - np.unique(np.geomspace(1, periods, 3 * periods.bit_length()).round().astype(int))
 
-        def since(values: Floats | None, positions: Integers = period) -> Floats:
-            return np.cumsum(np.bincount(positions, values, periods)[::-1])[::-1][starts]
+        spans = len(starts) - np.searchsorted(starts[::-1], np.arange(periods), side="right")
+        span = spans[period]  # the first of those spans of time that holds each row
+
+        def since(values: Floats | None, places: Integers = span) -> Floats:
+            return np.bincount(places, values, len(starts)).cumsum()
 
         units = since(None)
         if self.unit and self.unit in table.labels:
             latest = np.zeros(len(table.labels[self.unit]) + 1, dtype=np.intp)
             np.maximum.at(latest, table.labels[self.unit].codes, period)
-            units = np.maximum(since(None, latest[:-1]), 1)
+            units = np.maximum(since(None, spans[latest[:-1]]), 1)
         for (values, counts), changes, share, margin in zip(
             self.marks(table, scales), CHANGES, self.shares, self.margins, strict=True
         ):
             rows = np.maximum(since(counts), 1)
             shift = since(values) / rows - share
             chance = margin * np.sqrt(1 + np.maximum(self.units / units, self.rows / rows))
-            clarity = (
-                np.abs(shift) / np.maximum(chance, NOISE / np.sqrt(rows)) * (np.abs(shift) >= LEAST_CHANGE)
-            )
+            size = np.abs(shift)
+            clarity = size / np.maximum(chance, NOISE / np.sqrt(rows)) * (size >= LEAST_CHANGE)
             best = clarity.argmax()
             if clarity[best] > 1 and (change := changes[int(shift[best] < 0)]):
-                return change, int(starts[best]), int(rows[best]), abs(shift[best])
+                return change, int(starts[best]), int(rows[best]), size[best]
         return None
 
 

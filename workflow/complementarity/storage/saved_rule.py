@@ -116,7 +116,7 @@ class SavedRule:
                 "saved by release 0.2 or earlier, or had no outcomes to hold out. Audit the table again."
             )
         bounds = spread.bounds(table, point := rule.outcome.point(forecast), level)
-        if fixed and isinstance(rule, AdaptiveRule) and (is_stale := rule.plan(table).is_stale).any():
+        if fixed and isinstance(rule, AdaptiveRule) and (is_stale := rule.status(table).is_stale).any():
             bounds = tuple(np.where(is_stale, fixed.bounds(table, point, level), bounds))
         return bounds
 

@@ -8,7 +8,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import softmax
 
-from complementarity.adaptive.schedule import Calendar
+from complementarity.adaptive.schedule import Timeline
 from complementarity.arrays import Floats, Integers
 from complementarity.forecasts import Forecasts
 from complementarity.outcomes.outcome import Outcome
@@ -106,7 +106,7 @@ class _Mixture:
 def _in_order(
     table: Forecasts, forecast: Callable[[Integers], Floats], learn: Callable[[Integers, Floats], None]
 ) -> Floats:
-    schedule, said = Calendar.of(table).schedule(table), np.empty(len(table))
+    schedule, said = Timeline.of(table).schedule(table), np.empty(len(table))
     for resolved, new in schedule.steps(np.arange(len(table)), np.ones(len(table), dtype=bool)):
         learn(resolved, said[resolved])
         said[new] = forecast(new)

@@ -62,9 +62,9 @@ class Adapting:
             )
             yield Fact(
                 "next",
-                f"Give `apply` every row after {self.rule.adaptation.calendar.end_name}, with the outcomes "
+                f"Give `apply` every row after {self.rule.adaptation.timeline.end_name}, with the outcomes "
                 "so far and the column `combined` that it wrote. Without them, rows get the fixed rule's "
-                "forecasts.",
+                f"forecasts. {self.rule.adaptation.timeline.caveat}".strip(),
             )
             if settings.cost is not None:
                 yield Fact("certainty", "The decisions are the fixed rule's, and are not under the cap.")

@@ -82,7 +82,7 @@ def interval_check(scored: Scored) -> IntervalCheck | None:
         spread = Spread.of(train, train.human, outcome.never_negative)
         if spread.highest_level >= SHOWN_LEVEL:
             later = table.take(~split.train)  # with the outcomes that come between the two
-            for way, each in enumerate((spread, replace(spread, calendar=None))):
+            for way, each in enumerate((spread, replace(spread, timeline=None))):
                 bounds = np.column_stack(each.bounds(later, later.human, SHOWN_LEVEL))
                 found[split.test, way] = bounds[split.test[~split.train]]
     if not (tried := ~np.isnan(found[:, 0, 0])).any():

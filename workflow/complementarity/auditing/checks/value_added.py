@@ -7,8 +7,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from complementarity.adaptive.account import row_weights
-from complementarity.adaptive.schedule import Calendar
+from complementarity.adaptive.schedule import Timeline
 from complementarity.arrays import Booleans, Floats
 from complementarity.auditing.comparison import TAIL, at_most_all
 from complementarity.forecasts import PEOPLE, Forecasts
@@ -73,7 +72,7 @@ def value_added(table: Forecasts, names: Sequence[str], outcome: Outcome) -> Val
         return None
     forecasts = dict(zip(names, [*table.ai.values(), table.inputs[PEOPLE]], strict=True))
     is_wape = bool(outcome.power) and table.human.ndim == 1 and table.truth.any()
-    weight, loss = row_weights(table), (Median() if is_wape else outcome).loss
+    weight, loss = table.weights, (Median() if is_wape else outcome).loss
     sizes = weight * (np.abs(table.truth) if is_wape else 1.0)
     errors = {name: weight * loss(table.truth, each) for name, each in forecasts.items()}
     naive = _naive(table) if is_wape else np.full(len(table), np.nan)
@@ -138,7 +137,7 @@ def _naive(table: Forecasts) -> Floats:
     naive = np.full(len(table), np.nan)
     if len(table.labels.get("time", ())) < 2:
         return naive
-    schedule = replace(Calendar.of(table), stride=1).schedule(table)
+    schedule = replace(Timeline.of(table), stride=1).schedule(table)
     series = table.labels["series"].codes if "series" in table.labels else 0
     rows = pd.DataFrame(
         {"series": series, "made": schedule.made, "known": schedule.known, "truth": table.truth}

@@ -186,13 +186,13 @@ def _write_text(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
     fills = {position: as_written(values) for position, values in fills.items()}
     for row, cells_to_set in _by_row(fills).items():
         records[row - 1] = _with_cells(records[row - 1], cells_to_set, separator)
-    top = sheet.header_row - 1
-    records[top:] = [
+    top, copy = sheet.header_row - 1, io.BytesIO()
+    copy.writelines(records[:top])
+    copy.writelines(
         line + ending + record[len(line) :] if (line := record.rstrip(b"\r\n")).strip() else record
         for record, ending in zip(records[top:], endings, strict=True)
-    ]
-    mark = "\ufeff".encode(sheet.encoding, "ignore")
-    content = b"".join(records)
+    )
+    mark, content = "\ufeff".encode(sheet.encoding, "ignore"), copy.getvalue()
     if sheet.encoding != "utf-8":
         content = content.decode().encode(sheet.encoding, "replace")
     return mark + content if sheet.content.startswith(mark) else content
