@@ -8,8 +8,8 @@ import pandas as pd
 
 from complementarity.adaptive.account import Account, Cap
 from complementarity.adaptive.learner import Learner, Proposal, Rows
-from complementarity.adaptive.memory import Memory
-from complementarity.adaptive.schedule import Timeline, Schedule
+from complementarity.adaptive.memory import Memory, as_run
+from complementarity.adaptive.schedule import Schedule, Timeline
 from complementarity.arrays import Booleans, Floats, Integers
 from complementarity.forecasts import Forecasts, is_missing
 from complementarity.models.expressions import label_texts
@@ -97,7 +97,9 @@ class Adaptation:
         made = status.schedule.made
         latest = made[status.is_issued[status.is_counted]].max(initial=0)
         added, is_due = np.flatnonzero(is_free & (made < latest)), is_free & (made >= latest)
-        for resolved, new, changes in grown._walk(outcome, rows, status.schedule, later.truth):
+        changes = np.empty_like(rows.today)
+        for resolved, new, proposed in grown._walk(outcome, rows, status.schedule, later.truth):
+            changes[..., new] = proposed
             account.settle(resolved, later.truth[resolved])
             if len(others := new[~is_free[new]]):
                 account.give(others, settled[others])
@@ -113,16 +115,18 @@ class Adaptation:
     ) -> Iterator[tuple[Integers, Integers, Floats]]:
         """At each step, learn from the rows whose outcomes have come, and then propose for the new rows.
 
-        It yields both sets of rows and every change proposed so far, and it changes `memory`.
+        It yields both sets of rows and the changes proposed, and it changes `memory`.
         """
         learner, target = Learner(outcome.basis, self.memory), outcome.target(truth)
-        proposals = Proposal.room_for(rows)
-        for resolved, new in schedule.steps(np.argsort(rows.cell, kind="stable"), ~np.isnan(truth)):
+        order = np.argsort(schedule.made * (rows.cell.max() + 1) + rows.cell, kind="stable")
+        rows, proposals = rows.take(order), Proposal.room_for(rows)  # a step's rows now lie side by side
+        for resolved, new in schedule.take(order).steps(~np.isnan(truth[order])):
             if len(resolved):
-                learner.learn(rows.take(resolved), proposals.take(resolved), target[resolved])
+                known = as_run(resolved)
+                learner.learn(rows.take(known), proposals.take(known), target[order[known]])
             if len(new):
-                proposals.put(new, learner.propose(rows.take(new)))
-            yield resolved, new, proposals.mixed
+                proposals.put(as_run(new), learner.propose(rows.take(as_run(new))))
+            yield order[resolved], order[new], proposals.mixed[..., new]
 
     def _with_room(self, rule: Rule, table: Forecasts, schedule: Schedule) -> tuple["Adaptation", Rows]:
         """A copy that knows the table's series and leads, and the table as the learner sees it."""
@@ -133,11 +137,14 @@ class Adaptation:
         row_series = places[labels.codes] if labels else np.full(len(table), places[0])
         cell, seasons = row_series * len(leads) + lead, self.timeline.seasons
 
-        start, *others = (rule.with_cases(case).forecast(table).T for case in self.inputs)
-        gaps = np.array([np.where(is_missing(each.T), 0, each - start) for each in others])
+        inputs = (rule.with_cases(case).forecast(table).T for case in self.inputs)
+        start = next(inputs)
+        gaps = np.zeros((len(self.inputs) - 1, *start.shape))
+        for gap, other in zip(gaps, inputs, strict=True):
+            np.subtract(other, start, out=gap, where=~is_missing(other.T))
         rows = Rows(
             np.ascontiguousarray(start),
-            gaps.reshape(len(others), *start.shape),
+            gaps,
             row_series,
             cell,
             cell * seasons + schedule.season,

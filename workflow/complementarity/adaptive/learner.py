@@ -49,8 +49,8 @@ class Rows:
     lead: Integers
     weight: Floats
 
-    def take(self, rows: Integers) -> "Rows":
-        return Rows(*(values.take(rows, axis=-1) for values in vars(self).values()))
+    def take(self, rows: Integers | slice) -> "Rows":
+        return Rows(*(_part(values, rows) for values in vars(self).values()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +73,10 @@ class Proposal:
         signals = np.empty((2 * len(rows.gaps) + FROM_ERRORS, *shape), dtype=np.float32)
         return cls(np.empty(shape[-1]), signals, np.empty(shape), np.empty(shape))
 
-    def take(self, rows: Integers) -> "Proposal":
-        return Proposal(*(values.take(rows, axis=-1) for values in vars(self).values()))
+    def take(self, rows: Integers | slice) -> "Proposal":
+        return Proposal(*(_part(values, rows) for values in vars(self).values()))
 
-    def put(self, rows: Integers, part: "Proposal") -> None:
+    def put(self, rows: Integers | slice, part: "Proposal") -> None:
         for name, values in vars(part).items():
             getattr(self, name)[..., rows] = values
 
@@ -223,6 +223,10 @@ def _standard_errors_ahead(record: Averages, keys: Integers, rate: float, doubt:
     periods = np.minimum(record.seen(keys), 1 / rate)
     variance = record.get("square", keys) * periods + doubt * np.square(record.get("loss", keys))
     return record.get("regret", keys) * periods / np.sqrt(variance + TINY)
+
+
+def _part(values: np.ndarray, rows: Integers | slice) -> np.ndarray:
+    return values[..., rows] if isinstance(rows, slice) else values.take(rows, axis=-1)
 
 
 def _size(values: Floats) -> Floats:

@@ -7,6 +7,11 @@ import numpy as np
 from complementarity.arrays import Floats, Integers
 
 
+def as_run(places: Integers) -> Integers | slice:
+    """Rising places, as a slice if they have no gap. That is usual, and far quicker to index."""
+    return slice(places[0], places[-1] + 1) if places[-1] - places[0] == len(places) - 1 else places
+
+
 class Groups:
     """Weighted rows, grouped by their keys."""
 
@@ -49,8 +54,7 @@ class Averages:
 
     def add(self, keys: Integers, **news: tuple[Floats, float]) -> None:
         """Take in one period: for each name, a value for each of these rising keys, and the rate."""
-        is_a_run = keys[-1] - keys[0] == len(keys) - 1  # as is usual, and far quicker to index
-        places = slice(keys[0], keys[-1] + 1) if is_a_run else keys
+        places = as_run(keys)
         self.periods.reshape(-1)[places] += 1
         plain = 1 / self.seen(keys)
         for name, (values, rate) in news.items():

@@ -26,11 +26,15 @@ class Schedule:
     lead: Integers
     season: Integers
 
-    def steps(self, order: Integers, has_outcome: Booleans) -> Iterator[tuple[Integers, Integers]]:
-        """For each step, the rows whose outcomes come and those that are then forecast, in this order."""
-        resolving, making = _by_step(order[has_outcome[order]], self.known), _by_step(order, self.made)
+    def take(self, rows: Integers) -> "Schedule":
+        return Schedule(*(values[rows] for values in vars(self).values()))
+
+    def steps(self, has_outcome: Booleans) -> Iterator[tuple[Integers, Integers]]:
+        """For each step, the rows whose outcomes come and those that are then forecast."""
+        rows = np.arange(len(self.made))
+        resolving, making = _by_step(rows[has_outcome], self.known), _by_step(rows, self.made)
         for step in sorted(making.keys() | resolving.keys()):
-            yield resolving.get(step, order[:0]), making.get(step, order[:0])
+            yield resolving.get(step, rows[:0]), making.get(step, rows[:0])
 
     def is_stale(self, is_followed: Booleans) -> Booleans:
         """Marks the rows before which most steps since the audit are unaccounted for: they come before the

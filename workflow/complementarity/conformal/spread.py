@@ -95,7 +95,7 @@ class Spread:
         sizes = np.minimum(np.sqrt(np.abs(errors)) / usual, WILD_SIZE)
         shared, own = np.zeros(2), np.zeros((groups.max() + 1, 2))
         recent, times = 1.0, np.ones((len(table), 2))
-        for known, made in schedule.steps(np.arange(len(table)), ~np.isnan(errors) & (schedule.known > 0)):
+        for known, made in schedule.steps(~np.isnan(errors) & (schedule.known > 0)):
             if len(known):
                 is_passed = (errors[known, None] - times[known] * reach) * [-1, 1] > 0
                 surplus, group = (is_passed - tail) / np.sqrt(tail), groups[known]

@@ -13,11 +13,11 @@ from complementarity.auditing.comparison import RULE, Scored
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import longest_horizon
 from complementarity.ledger import Ledger
-from complementarity.parallel import for_each
 from complementarity.monitoring.arrival import Arrival
 from complementarity.monitoring.sequential import Steps, detect_harm, evidence_of_gain
 from complementarity.monitoring.stakes import Stakes, stakes_of
 from complementarity.monitoring.statement import Statement, statement
+from complementarity.parallel import for_each
 from complementarity.rules.rule import Rule
 from complementarity.rules.verification import Kind, verification
 from complementarity.storage.audited import rows_about, scales_by_row

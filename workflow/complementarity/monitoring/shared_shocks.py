@@ -14,10 +14,10 @@ from complementarity.arrays import Floats
 from complementarity.tuning import (
     EFFECT_SIZE,
     NO_SHOCKS,
+    SCALE_FREEDOM,
     SHOCK_CORRELATIONS,
     SHOCK_PERSISTENCE,
     SHOCK_WEIGHTS,
-    SCALE_FREEDOM,
     TURBULENCE,
     TURBULENCE_ODDS,
 )

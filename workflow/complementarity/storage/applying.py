@@ -1,17 +1,16 @@
 """A saved rule's forecasts and decisions for new rows."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
-from typing import Any, Protocol, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from complementarity.arrays import Booleans, Floats
+from complementarity.arrays import Booleans
 from complementarity.errors import InputError
 from complementarity.forecasts import Forecasts, is_missing
+from complementarity.storage.rule_book import RuleBook
 from complementarity.tables.cells import as_text, central, is_gap
 from complementarity.tables.description import rows_named
 from complementarity.tables.formats.files import Source
@@ -21,41 +20,8 @@ from complementarity.tables.names import Names, key, listed, quoted
 from complementarity.tables.new_rows import read_new_rows
 from complementarity.tables.reading import Reading
 from complementarity.tables.rows import quantiles
-from complementarity.tables.schema import Schema
 
 MARKS = ("decision", "review")  # columns of 0 and 1
-
-
-class Applicable(Protocol):
-    """What is needed of a saved rule."""
-
-    @property
-    def schema(self) -> Schema: ...
-
-    @property
-    def alone(self) -> Mapping[str, object]:
-        """By audited AI."""
-
-    @property
-    def ais(self) -> Sequence[str]:
-        """The AIs that it uses, best first."""
-
-    @property
-    def recommendation(self) -> str: ...
-
-    @property
-    def learns(self) -> bool: ...
-
-    def notes(self, table: Forecasts) -> list[str]: ...
-
-    def using(self, name: str) -> Self:
-        """The rule for one AI."""
-
-    def columns(self, table: Forecasts, interval: float | None = None) -> Mapping[str, NDArray[np.generic]]:
-        """The columns to add, `combined` first."""
-
-    def for_review(self, table: Forecasts, share: float) -> Floats:
-        """1 for the rows that a person should look at."""
 
 
 @dataclass(frozen=True)
@@ -69,7 +35,7 @@ class Combined:
 
 
 def combine(
-    saved: Applicable,
+    saved: RuleBook,
     source: Source,
     ai: str | None = None,
     review: float | None = None,
@@ -116,14 +82,13 @@ def combine(
             results = results.join(_columns(saved, reading, interval).add_suffix("_all_ais"))
         notes = [f"For {name!r}: {_summary(rule)}" for name, rule in zip(named.names, rules, strict=True)]
     if review is not None:
-        results["review"] = _for_review(saved, reading, review)
+        results["review"] = saved.for_review(reading.forecasts, review)[reading.arranged.positions]
         notes.append(
             f"Marked for a person to review: {results['review'].sum():,.0f}. The rest are left to the AI, "
             "which the promise of no harm does not cover: the audit's report shows what that costs."
         )
-    notes += ["This rule does not learn, so the outcomes were not used."] * (
-        outcomes is not None and not (learns or follows)
-    )
+    if outcomes is not None and not (learns or follows):
+        notes.append("This rule does not learn, so the outcomes were not used.")
     notes += [_about_intervals(interval, follows, reading.forecasts)] if interval else []
     notes += reading.notes + saved.notes(reading.forecasts)
     notes += _counts(saved, reading, results.iloc[:, 0].notna().to_numpy()) + _about_labels(saved, reading)
@@ -131,7 +96,7 @@ def combine(
     return Combined(sheet, added, reading.layout.decimal or "point", notes)
 
 
-def _summary(saved: Applicable) -> str:
+def _summary(saved: RuleBook) -> str:
     uses = f"It uses {quoted(saved.ais)}." if saved.ais else "It uses no AI."
     return f"The rule is{' adaptive' if saved.learns else f': {saved.recommendation}'}. {uses}"
 
@@ -146,34 +111,24 @@ def _about_intervals(level: float, follows: bool, table: Forecasts) -> str:
 
 
 def _columns(
-    saved: Applicable, reading: Reading, interval: float | None, entries: Booleans | None = None
+    saved: RuleBook, reading: Reading, interval: float | None, entries: Booleans | None = None
 ) -> pd.DataFrame:
     """The rule's columns for each human forecast in the sheet, or for some of them."""
     table, positions = reading.forecasts, reading.arranged.positions
-
-    def flat(table: Forecasts) -> dict[str, NDArray[np.generic]]:
-        """Quantiles take a column for each level."""
-        return {
-            name + end: column
-            for name, values in saved.columns(table, interval).items()
-            for end, column in (
-                zip(reading.suffixes, values.T, strict=True) if values.ndim > 1 else [("", values)]
-            )
-        }
-
+    if entries is not None and not entries.any():
+        return pd.DataFrame()
+    columns, rows = {}, table if entries is None else table.take(positions[entries])
+    for name, values in saved.columns(rows, interval).items():
+        if values.ndim == 1:
+            columns[name] = values
+        else:  # quantiles take a column for each level
+            columns |= {name + end: level for end, level in zip(reading.suffixes, values.T, strict=True)}
     if entries is None:
-        return pd.DataFrame(flat(table)).iloc[positions].reset_index(drop=True)
-    return pd.DataFrame(
-        flat(table.take(positions[entries])) if entries.any() else {}, np.flatnonzero(entries)
-    )
+        return pd.DataFrame(columns).iloc[positions].reset_index(drop=True)
+    return pd.DataFrame(columns, np.flatnonzero(entries))
 
 
-def _for_review(saved: Applicable, reading: Reading, share: float) -> Floats:
-    """A mark for each human forecast in the sheet. Where each row names its AI, the best one chooses."""
-    return saved.for_review(reading.forecasts, share)[reading.arranged.positions]
-
-
-def _counts(saved: Applicable, reading: Reading, answered: Booleans) -> list[str]:
+def _counts(saved: RuleBook, reading: Reading, answered: Booleans) -> list[str]:
     table, positions, schema = reading.forecasts, reading.arranged.positions, saved.schema
     no_ai = np.all([is_missing(values) for values in table.ai.values()], axis=0) & bool(saved.ais)
     marks = {
@@ -202,7 +157,7 @@ def _counts(saved: Applicable, reading: Reading, answered: Booleans) -> list[str
     ]
 
 
-def _about_labels(saved: Applicable, reading: Reading) -> list[str]:
+def _about_labels(saved: RuleBook, reading: Reading) -> list[str]:
     notes, found = [], reading.forecasts.labels
     for role in ("series", "person", "segment", "horizon"):
         if (names := listed(getattr(saved.schema.layout, role))) and role not in found:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from complementarity.arrays import Booleans, Floats
 from complementarity.dates import YEARS

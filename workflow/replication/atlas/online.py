@@ -107,7 +107,7 @@ def _in_order(
     table: Forecasts, forecast: Callable[[Integers], Floats], learn: Callable[[Integers, Floats], None]
 ) -> Floats:
     schedule, said = Timeline.of(table).schedule(table), np.empty(len(table))
-    for resolved, new in schedule.steps(np.arange(len(table)), np.ones(len(table), dtype=bool)):
+    for resolved, new in schedule.steps(np.ones(len(table), dtype=bool)):
         learn(resolved, said[resolved])
         said[new] = forecast(new)
     return said

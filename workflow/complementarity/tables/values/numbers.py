@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from complementarity.errors import InputError, Question, option
+from complementarity.parallel import for_each
 from complementarity.tables.cells import (
     DASH,
     NO,
@@ -64,7 +65,8 @@ def read_numbers(
 
     A column that could be read either way follows the others, or else the `usual` mark.
     """
-    found = {name: _read(column, decimal) for name, column in columns.items()}
+    rows = max(map(len, columns.values()), default=0)
+    found = for_each(lambda name: _read(columns[name], decimal), columns, rows)
     marks = {each.mark for each in found.values()} - {None}
     mark = decimal or (next(iter(marks)) if len(marks) == 1 else usual)
     if not mark and any(each.unsettled is not None for each in found.values()):

@@ -14,6 +14,7 @@ import pandas as pd
 from complementarity.arrays import Floats, Integers
 from complementarity.errors import InputError, Question, option
 from complementarity.forecasts import Forecasts
+from complementarity.parallel import for_each
 from complementarity.periods import period_name
 from complementarity.tables.cells import as_gap, central, spaced, stop_at
 from complementarity.tables.layout import Layout
@@ -52,8 +53,7 @@ def checked(layout: Layout, table: Forecasts, yes_no: bool, current: str, is_aud
         items = table.labels["item"].codes if "item" in table.labels else None
         _check_missing_codes(truth, [*ais, human][0], items)
         _check_missing_codes(human, [*ais, truth][0], items)
-        for ai in ais:
-            _check_missing_codes(ai, human, items)
+        for_each(lambda place: _check_missing_codes(ais[place], human, items), range(len(ais)), len(table))
     if yes_no:
         stop_at(
             truth.notna() & ~truth.isin([0, 1]), truth, "is neither yes nor no, as the audited outcomes were."
