@@ -88,6 +88,18 @@ def test_a_program_that_applies_only_next_weeks_rows_gets_the_fixed_rule_and_is_
     )
 
 
+def test_weeks_that_come_round_again_get_the_fixed_rule_and_every_command_says_so():
+    table = demand().assign(week=np.arange(len(WEEKS)).repeat(6) % 52 + 1)
+    past, later = table[: 6 * 52], table[6 * 52 :]
+    found, fixed = (audit(past, loss="absolute", method=method) for method in ("adaptive", "certified"))
+    combined = combine(found.rule, later, interval=0.8)
+    np.testing.assert_array_equal(combined.added.combined, fixed.rule.apply(later).combined)
+    watched = monitor(found.rule, later.join(combined.added.combined.set_axis(later.index)))
+    assert (watched.observed.account.outside, watched.observed.account.history) == (len(later), [])
+    for text in (repr(found), " ".join(combined.notes), repr(watched), watched.to_html()):
+        assert "numbers start again" in text and "cap has held" not in text and "It adapts" not in text
+
+
 def test_the_monitor_shows_the_account_of_the_issued_forecasts_and_each_series(result):
     written = result.rule.apply(demand()[6 * 50 :])
     written.loc[written.week == WEEKS[-1], "actual"] = np.nan

@@ -54,7 +54,7 @@ def test_small_samples_and_small_groups_keep_their_coverage(rows):
 
 def test_each_series_horizon_and_size_is_covered():
     later = panel(1, range(100, 500))
-    held = coverage(replace(SPREAD, calendar=None), later)
+    held = coverage(replace(SPREAD, timeline=None), later)
     is_large = later.human > 2.0 ** later.labels["series"].codes
     for groups in (later.labels["series"].codes, later.labels["horizon"].codes, is_large.astype(int)):
         assert np.bincount(groups, held) / np.bincount(groups) == pytest.approx(0.8, abs=0.08)
@@ -70,7 +70,7 @@ def test_sampling_weights_count():
 @pytest.mark.parametrize("times", [4, 0.25])
 def test_it_follows_a_change_in_the_errors(times):
     later = panel(3, range(100, 300), lambda time: times)
-    assert abs(coverage(replace(SPREAD, calendar=None), later).mean() - 0.8) > 0.15
+    assert abs(coverage(replace(SPREAD, timeline=None), later).mean() - 0.8) > 0.15
     assert coverage(SPREAD, later)[later.labels["time"].codes >= 100].mean() == pytest.approx(0.8, abs=0.03)
 
 

@@ -56,6 +56,12 @@ class Spread:
     def highest_level(self) -> float:
         return 100 * (len(self.scores) - 1) // (len(self.scores) + 1) / 100
 
+    def adapts_to(self, table: Forecasts) -> bool:
+        """Whether the table has an outcome that is dated after the audit."""
+        if not (self.timeline and (time := table.labels.get("time"))):
+            return False
+        return bool(((self.timeline.periods(time) > 0) & (time.codes >= 0) & ~np.isnan(table.truth)).any())
+
     def bounds(self, table: Forecasts, forecast: Floats, level: float) -> tuple[Floats, Floats]:
         """The interval that should hold this share of the outcomes, with as many below it as above."""
         if not 0 < level < 1:
@@ -71,7 +77,8 @@ class Spread:
             scale *= np.where(table.has(name), 1, factor) if name in table.inputs else factor
         centre, reach = forecast + middle * scale, np.array(self.scores)[[rank - 1, -rank]] - middle
         times = np.ones((len(table), 2))
-        if self.timeline and (time := table.labels.get("time")):
+        if self.timeline and self.adapts_to(table):
+            time = table.labels["time"]
             dated, errors = time.codes >= 0, (table.truth - centre) / scale
             timeline = replace(self.timeline, stride=max(self.timeline.stride, -(-len(time) // MOST_STEPS)))
             times[dated] = self._tracked(timeline, table.take(dated), errors[dated], reach, tail)

@@ -130,7 +130,7 @@ def monitor(
     """Say whether a rule in use is helping, undecided or harming, against the forecast that it replaced.
 
     Look as often as you like: the chance of ever raising a false alarm is at most `alpha`, on the assumptions
-    in docs/monitoring.md. The table is read as the audited one was; the keywords that are not listed here say
+    in docs/statistics.md. The table is read as the audited one was; the keywords that are not listed here say
     what has changed, as in `audit`.
 
     Args:

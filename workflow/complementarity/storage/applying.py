@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Booleans
+from complementarity.conformal.spread import Spread
 from complementarity.errors import InputError
 from complementarity.forecasts import Forecasts, is_missing
 from complementarity.storage.rule_book import RuleBook
@@ -89,7 +90,7 @@ def combine(
         )
     if outcomes is not None and not (learns or follows):
         notes.append("This rule does not learn, so the outcomes were not used.")
-    notes += [_about_intervals(interval, follows, reading.forecasts)] if interval else []
+    notes += [_about_intervals(interval, saved.recommended.spread, reading.forecasts)] if interval else []
     notes += reading.notes + saved.notes(reading.forecasts)
     notes += _counts(saved, reading, results.iloc[:, 0].notna().to_numpy()) + _about_labels(saved, reading)
     added = _on_sheet(results, reading, sheet, learns)
@@ -101,11 +102,11 @@ def _summary(saved: RuleBook) -> str:
     return f"The rule is{' adaptive' if saved.learns else f': {saved.recommendation}'}. {uses}"
 
 
-def _about_intervals(level: float, follows: bool, table: Forecasts) -> str:
+def _about_intervals(level: float, spread: Spread | None, table: Forecasts) -> str:
     note = f"The range should hold {100 * level:g}% of the outcomes, if errors stay like those of the audit."
-    if not follows:
+    if not (spread and spread.timeline):
         return note
-    if "time" in table.labels and not np.isnan(table.truth).all():
+    if spread.adapts_to(table):
         return f"{note} It adapts to each outcome since the audit that was known when a forecast was made."
     return f"{note} To let it adapt, include the dated rows since the audit with their outcomes."
 
