@@ -157,10 +157,16 @@ def aged(seed, bias):
     return pd.DataFrame({"truth": 1 * truth, **chances, "age": np.where(is_old, "<b>old", "young")})
 
 
+def test_a_segment_is_judged_by_its_rates_only_where_calls_are_made():
+    table = aged(0, 2.5)
+    assert not audit(table, segment="age").study.subgroups
+    assert audit(table.assign(human=table.human.round()), segment="age").study.subgroups
+
+
 @pytest.mark.parametrize("role", ["by", "segment"])
 def test_a_subgroup_that_is_hurt_is_in_the_headline(role):
     table = aged(0, 2.5)
-    result = audit(table, **{role: "age"})
+    result = audit(table, **{role: "age"}, cost=0.5 if role == "segment" else None)
     old, rows = result.study.subgroups[0].groups[0], table[(table.age != "young") & (table.truth == 0)]
     assert old.shifts["specificity"].before == pytest.approx((rows.human < 0.5).mean())
     if role == "segment":  # it enters the fit, which mends the bias

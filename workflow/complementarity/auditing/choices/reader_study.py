@@ -87,7 +87,9 @@ def reader_study(scored: Scored, rule: FittedRule, decision: Outcome | None, alp
     )
     calls = _calls(scored, rule, action) if action else {}
     measures = dict(_measures(scored, action, calls, is_partial, has_cost=bool(decision)))
-    roles = [role for role in ("by", *["segment"] * bool(action)) if table.labels.get(role)]
+    # A segment's own correction trades one rate for the other, which is no harm at a cut that nobody uses.
+    is_called = decision or table.classes or np.isin(scored.forecasts[scored.baseline], (0, 1)).all()
+    roles = [role for role in ("by", *["segment"] * bool(action and is_called)) if table.labels.get(role)]
     study = Study(subgroups=[subgroups(table, role, measures, alpha) for role in roles])
     if action is None:
         return study
