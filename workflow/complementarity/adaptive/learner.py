@@ -12,14 +12,21 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import nnls
 
-from complementarity.adaptive.memory import FAST, GRADUAL, SLOW, STEADY, Averages, Groups, Memory
+from complementarity.adaptive.memory import Averages, Groups, Memory
 from complementarity.arrays import Floats, Integers
 from complementarity.outcomes.outcome import Outcome
+from complementarity.tuning import (
+    ERROR_PRIOR,
+    FAST,
+    GRADUAL,
+    INPUT_PRIOR,
+    SHARPNESS,
+    SLOW,
+    STEADY,
+    TODAY_PRIOR,
+    WILD,
+)
 
-WILD = 6.0  # times a series' usual error: no signal or single error counts for more
-INPUT_PRIOR, ERROR_PRIOR = 0.3, 0.2  # standard deviations of the regression's weights
-TODAY_PRIOR = 4.0  # in the mixture, beside 1 for the regression and 1 for the other inputs together
-SHARPNESS = 1.5  # a candidate's log weight, for each standard error by which it has beaten the mixture
 FROM_ERRORS = 7  # signals, beside two for each other input
 TINY = 1e-12
 ALL = np.zeros(1, dtype=np.intp)  # the key of an average over all rows
@@ -42,8 +49,8 @@ class Rows:
     lead: Integers
     weight: Floats
 
-    def take(self, rows: Integers) -> "Rows":
-        return Rows(*(values.take(rows, axis=-1) for values in vars(self).values()))
+    def take(self, rows: Integers | slice) -> "Rows":
+        return Rows(*(_part(values, rows) for values in vars(self).values()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,10 +73,10 @@ class Proposal:
         signals = np.empty((2 * len(rows.gaps) + FROM_ERRORS, *shape), dtype=np.float32)
         return cls(np.empty(shape[-1]), signals, np.empty(shape), np.empty(shape))
 
-    def take(self, rows: Integers) -> "Proposal":
-        return Proposal(*(values.take(rows, axis=-1) for values in vars(self).values()))
+    def take(self, rows: Integers | slice) -> "Proposal":
+        return Proposal(*(_part(values, rows) for values in vars(self).values()))
 
-    def put(self, rows: Integers, part: "Proposal") -> None:
+    def put(self, rows: Integers | slice, part: "Proposal") -> None:
         for name, values in vars(part).items():
             getattr(self, name)[..., rows] = values
 
@@ -216,6 +223,10 @@ def _standard_errors_ahead(record: Averages, keys: Integers, rate: float, doubt:
     periods = np.minimum(record.seen(keys), 1 / rate)
     variance = record.get("square", keys) * periods + doubt * np.square(record.get("loss", keys))
     return record.get("regret", keys) * periods / np.sqrt(variance + TINY)
+
+
+def _part(values: np.ndarray, rows: Integers | slice) -> np.ndarray:
+    return values[..., rows] if isinstance(rows, slice) else values.take(rows, axis=-1)
 
 
 def _size(values: Floats) -> Floats:

@@ -6,8 +6,10 @@ import numpy as np
 
 from complementarity.arrays import Floats, Integers
 
-# A rate is the share of an average that one period replaces. These were chosen on benchmarks/series.py.
-FAST, STEADY, GRADUAL, SLOW = 0.8, 0.25, 0.1, 0.03
+
+def as_run(places: Integers) -> Integers | slice:
+    """Rising places, as a slice if they have no gap. That is usual, and far quicker to index."""
+    return slice(places[0], places[-1] + 1) if places[-1] - places[0] == len(places) - 1 else places
 
 
 class Groups:
@@ -52,8 +54,7 @@ class Averages:
 
     def add(self, keys: Integers, **news: tuple[Floats, float]) -> None:
         """Take in one period: for each name, a value for each of these rising keys, and the rate."""
-        is_a_run = keys[-1] - keys[0] == len(keys) - 1  # as is usual, and far quicker to index
-        places = slice(keys[0], keys[-1] + 1) if is_a_run else keys
+        places = as_run(keys)
         self.periods.reshape(-1)[places] += 1
         plain = 1 / self.seen(keys)
         for name, (values, rate) in news.items():
