@@ -24,7 +24,7 @@ def quotient(numerator: float, denominator: float) -> float:
 
 
 @dataclass(frozen=True)
-class Spread:
+class Dispersion:
     """The spread of β̂, as the clusters show it.
 
     Were the truth β̂ + d, its variance would be `variance` − 2d · `tilt` + d² · `concentration`, but no less
@@ -68,7 +68,7 @@ class ScoreTest:
     """
 
     beta: float
-    spread: Spread
+    spread: Dispersion
     widenings: list[Widening]
     largest: float
     dependence: Dependence
@@ -151,7 +151,7 @@ def score_test(
     signal_skew = quotient(dot(signal_squared, signal), total_mass**1.5) * rows**0.5
     variance = dot(deviation, deviation)
     per_row = quotient(variance * total_mass, total_spread - beta**2 * total_mass)  # 1 / the effective rows
-    spread_of_beta = Spread(
+    spread_of_beta = Dispersion(
         variance=variance,
         tilt=dot(deviation, share),
         concentration=concentration,

@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -48,7 +49,9 @@ def read_delimited(content: bytes, layout: Layout) -> Sheet | None:
     at_most(MAX_CELLS, data.count(b"\n") * len(header), "cells")
     cells, widths = _cells(data, separator, len(header), top + 1)
     widths[top + 1] = len(header)
-    return Sheet(with_header(cells, header), top + 1, separator=separator, encoding=encoding, widths=widths)
+    mark = "\ufeff".encode(encoding, "ignore")
+    sheet = Sheet(with_header(cells, header), top + 1, content=data, separator=separator, widths=widths)
+    return replace(sheet, encoding=encoding, mark=mark if content.startswith(mark) else b"")
 
 
 def _first_rows(data: bytes, separator: str) -> list[list[str]]:

@@ -92,7 +92,7 @@ def read_file(path: Path, layout: Layout) -> Sheet:
     kind = format_of(path)
     try:
         content = _content(path, has_lines=kind in ("text", "jsonl"))
-        sheet = _sheet(kind, content, layout) if content.strip() else None
+        sheet = _sheet(kind, content, layout) if content and not content.isspace() else None
     except InputError:
         raise
     except (*_DAMAGE, EOFError, ValueError, KeyError) as error:
@@ -100,7 +100,7 @@ def read_file(path: Path, layout: Layout) -> Sheet:
         raise InputError(f"{path.name!r} cannot be read as {ending}: {error}. Save it again.") from error
     if sheet is None:
         raise InputError(f"{'Standard input' if str(path) == STANDARD_STREAM else repr(path.name)} is empty.")
-    return replace(sheet, format=kind, content=content)
+    return replace(sheet, format=kind, content=sheet.content or content)
 
 
 def _content(path: Path, has_lines: bool) -> bytes:

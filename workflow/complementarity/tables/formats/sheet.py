@@ -21,10 +21,10 @@ class Sheet:
         cells: Indexed by the row numbers that the user sees.
         header_row: From 1, or 0 where the format has no such row.
         format: One of `files.FORMATS`' values, or "" for a frame.
-        content: The file's bytes, unpacked.
+        content: The file's bytes, unpacked. Delimited text is in UTF-8, with no byte order mark.
         name: Of a workbook's sheet.
         separator: Of a text file.
-        encoding: Of a text file.
+        encoding: Of a text file, which began with any `mark`.
         widths: The number of cells in each row of a text file that has more or fewer than `cells`.
         strays: The number of lone cells far from a workbook's table, which were not read.
         uncalculated: A workbook's columns with formulas that have no value yet.
@@ -38,6 +38,7 @@ class Sheet:
     name: str = ""
     separator: str = ""
     encoding: str = ""
+    mark: bytes = b""
     widths: Mapping[int, int] = field(default_factory=dict)
     strays: int = 0
     uncalculated: Sequence[str] = ()

@@ -175,9 +175,7 @@ def _write_text(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
         ending += separator + _quoted(as_written(column), f'[{separator}"\r\n]')
     endings = [header.encode(), *pa.array(ending).cast(pa.binary()).to_pylist()]
 
-    mark, is_utf8 = "\ufeff".encode(sheet.encoding, "ignore"), sheet.encoding == "utf-8"
-    content = sheet.content.removeprefix(mark) if is_utf8 else as_utf8(sheet.content)[0]
-    records = _records(content, separator, sheet.header_row + len(added))
+    records = _records(sheet.content, separator, sheet.header_row + len(added))
     for row, cells in sheet.widths.items():
         # A row that is too long loses its empty cells; one that goes on with prose is left alone.
         text = records[row - 1].rstrip(b"\r\n")
@@ -194,8 +192,9 @@ def _write_text(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
         line + ending + record[len(line) :] if (line := record.rstrip(b"\r\n")).strip() else record
         for record, ending in zip(records[top:], endings, strict=True)
     )
-    content = copy.getvalue() if is_utf8 else copy.getvalue().decode().encode(sheet.encoding, "replace")
-    return mark + content if sheet.content.startswith(mark) else content
+    if sheet.encoding == "utf-8":
+        return sheet.mark + copy.getvalue()
+    return sheet.mark + copy.getvalue().decode().encode(sheet.encoding, "replace")
 
 
 def _with_cells(record: bytes, cells: dict[int, object], separator: str) -> bytes:

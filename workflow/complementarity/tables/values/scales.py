@@ -218,7 +218,8 @@ def check_as_audited(
 
 def _check_unit(values: pd.Series, audited: Range, percent_signs: bool) -> None:
     """Raise if the values as a whole are in another unit."""
-    sizes = values[values != 0].abs().dropna()
+    sizes = np.abs(values.to_numpy())
+    sizes = pd.Series(sizes[sizes > 0], copy=False)
     low, high = audited.low, audited.high
     largest = max(-low, high)
     if sizes.empty or not largest:
