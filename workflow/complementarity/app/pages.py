@@ -63,9 +63,8 @@ def site_for(options: dict[str, dict[str, Field]]) -> Flask:
     @site.errorhandler(InputError)
     @site.errorhandler(HTTPException)
     def refusal(error: Any) -> tuple[str, int]:
-        return render("app/start.html", message=getattr(error, "description", error)), getattr(
-            error, "code", 400
-        )
+        message, status = getattr(error, "description", error), getattr(error, "code", 400)
+        return render("app/start.html", message=message), status
 
     @site.get("/")
     def start() -> str:
@@ -151,10 +150,8 @@ def _edit(job: Job, fields: dict[str, Field]) -> None:
         place = form.get("choice", -1, type=int)
         choice = dict(enumerate(_choices(job, fields))).get(place) or abort(400)
         filled = {name: fields[name].value(form[f"{place}-{name}"]) for name in choice.blanks}
-        job.keywords, job.in_full = (
-            Choice(choice.label, {**choice.keywords, **filled}).added_to(job.keywords),
-            False,
-        )
+        job.keywords = Choice(choice.label, {**choice.keywords, **filled}).added_to(job.keywords)
+        job.in_full = False
     else:
         job.keywords = with_edits(job.keywords, fields, form)
         if job.reading:  # it shows the user's roles even if the table cannot be read with them

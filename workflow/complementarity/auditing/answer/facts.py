@@ -5,7 +5,9 @@ from dataclasses import replace
 
 from complementarity.auditing.answer.advice import Situation
 from complementarity.auditing.answer.answer import Answer, Fact
+from complementarity.auditing.choices.subgroups import Subgroups
 from complementarity.auditing.examination import Examination
+from complementarity.auditing.findings import TrackRecord
 from complementarity.display.rendering import MEASURES, counted, figure, percent, span
 from complementarity.errors import option
 from complementarity.inference.intervals import Interval
@@ -33,20 +35,9 @@ def _facts(case: Situation) -> Iterator[Fact]:
     """In the order in which they are told."""
     tested, is_adopted = case.tested, case.advice.action == "adopt"
     is_changed = case.is_changed or case.changes_decisions
-    subgroups = case.best.record.study.subgroups if case.best.record and is_changed else []
     yield from (Fact("warning", text) for text in _warnings(case))
-    if tested.tally and case.is_moved and (is_adopted or case.is_a_trade):
-        yield from tested.tally.facts(is_partial=bool(case.best.rule.known))
-        looked_at = [each.role for each in subgroups]  # in every measure, by a stricter test
-        yield from (Fact("change", each.sentence) for each in tested.breakdowns if each.role not in looked_at)
-        if case.best.record and case.best.record.labels and not case.settings.costs:
-            yield from case.best.record.labels.facts(case.settings.current)
-    for each in subgroups:
-        for fact in each.facts(MEASURES.get(case.best.rule.loss, case.best.rule.loss)):
-            if fact.part == "change" and each.role != "by" and not (is_adopted and case.is_moved):
-                continue
-            is_aside = fact.part == "headline" and case.advice.action == "keep"  # the harm is not advised
-            yield replace(fact, part="warning") if is_aside else fact
+    if record := case.best.record:
+        yield from _changes(case, record, record.study.subgroups if is_changed else [])
     if tested.quantiles:
         yield from tested.quantiles.facts(case.settings.current, is_adopted, case.terms.sides)
     yield from (Fact("certainty", text) for text in (*_certainty(case), *_leaning(case)))
@@ -55,6 +46,22 @@ def _facts(case: Situation) -> Iterator[Fact]:
         yield from _verification_facts(case.found.verification, is_changed)
     if adapting := case.found.adapting:
         yield from (fact for fact in adapting.facts(case.settings) if is_adopted or not adapting.rule)
+
+
+def _changes(case: Situation, record: TrackRecord, subgroups: list[Subgroups]) -> Iterator[Fact]:
+    """Harm to a subgroup is always told, and the rest only of a rule that may be taken up."""
+    is_told = case.is_moved and (case.advice.action == "adopt" or case.is_a_trade)
+    if record.tally and is_told:
+        yield from record.tally.facts(is_partial=bool(case.best.rule.known))
+        if record.labels and not case.settings.costs:
+            yield from record.labels.facts(case.settings.current)
+        looked_at = [each.role for each in subgroups]  # in every measure, by a stricter test
+        yield from (Fact("change", each.sentence) for each in record.breakdowns if each.role not in looked_at)
+    for each in subgroups:
+        if is_told or each.hurt or each.role == "by":
+            for fact in each.facts(MEASURES.get(case.best.rule.loss, case.best.rule.loss)):
+                is_aside = fact.part == "headline" and case.advice.action == "keep"  # the harm is not advised
+                yield replace(fact, part="warning") if is_aside else fact
 
 
 def _warnings(case: Situation) -> Iterator[str]:

@@ -48,6 +48,7 @@ class Adapting:
         return self.rule is not None
 
     def facts(self, settings: Settings) -> Iterator[Fact]:
+        useful = settings.useful_share
         if self.rule:
             cap, loss = self.rule.cap, MEASURES.get(self.rule.loss, self.rule.loss)
             periods = (
@@ -67,11 +68,7 @@ class Adapting:
             )
             if settings.cost is not None:
                 yield Fact("certainty", "The decisions are the fixed rule's, and are not under the cap.")
-        elif (
-            self.gain
-            and self.fixed_gain
-            and self.gain.estimate - self.fixed_gain.estimate > settings.useful_share
-        ):
+        elif self.gain and self.fixed_gain and self.gain.estimate - self.fixed_gain.estimate > useful:
             yield Fact(
                 "next",
                 "The adaptive rule, whose losses are capped, was ahead on held-out periods, but not clearly. "
@@ -155,9 +152,8 @@ def _slopes(scored: Scored, ais: list[str]) -> dict[str, float]:
     sides = [*(scored.table.ai[name] for name in names), scored.forecasts[RULE]]
     scales = 1.0 if scored.scales is None else scored.scales
     *gaps, moves = (np.nan_to_num((each - today).T / scales).ravel() for each in sides)
-    return (
-        dict(zip(names, np.linalg.lstsq(np.transpose(gaps), moves)[0].tolist(), strict=True)) if names else {}
-    )
+    slopes = np.linalg.lstsq(np.transpose(gaps), moves)[0].tolist() if names else []
+    return dict(zip(names, slopes, strict=True))
 
 
 def _is_ahead(scored: Scored, other: str, settings: Settings) -> bool:

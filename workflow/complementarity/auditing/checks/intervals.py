@@ -48,16 +48,12 @@ def spreads_of(scored: Scored) -> dict[str, Spread]:
         for absent, side in zip(table.inputs, ("ai", "human"), strict=False)
         if side in sizes
     }
-    return {
-        rule: replace(
-            Spread.of(table, points[rule], outcome.never_negative),
-            lacking={
-                name: round(size / sizes[rule], 2) for name, size in without.items() if size > sizes[rule] > 0
-            },
-        )
-        for rule in points
-        if rule.endswith(RULE)
-    }
+    spreads = {}
+    for rule in filter(lambda name: name.endswith(RULE), points):
+        own = sizes[rule]
+        wider = {name: round(size / own, 2) for name, size in without.items() if size > own > 0}
+        spreads[rule] = replace(Spread.of(table, points[rule], outcome.never_negative), lacking=wider)
+    return spreads
 
 
 def with_spreads(rules: RuleSet, spreads: Mapping[str, Spread]) -> RuleSet:

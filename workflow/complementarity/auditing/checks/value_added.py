@@ -86,18 +86,12 @@ def value_added(table: Forecasts, names: Sequence[str], outcome: Outcome) -> Val
         return ratio_interval(part[rows], whole[rows], Dependence.of(process.take(rows)), TAIL)
 
     def overrides(previous: str, name: str) -> list[Overrides]:
-        gains = errors[previous] - errors[name]
-        return [
-            Overrides(
-                by,
-                label,
-                int(rows.sum()),
-                float(np.mean(gains[rows] > 0)),
-                at_most_all(share(gains, errors[previous], rows)),
-            )
-            for (by, label), rows in _kinds(table, forecasts[previous], forecasts[name]).items()
-            if rows.any()
-        ]
+        gains, found = errors[previous] - errors[name], []
+        for (by, label), rows in _kinds(table, forecasts[previous], forecasts[name]).items():
+            if rows.any():
+                gain = at_most_all(share(gains, errors[previous], rows))
+                found.append(Overrides(by, label, int(rows.sum()), float(np.mean(gains[rows] > 0)), gain))
+        return found
 
     steps = [
         Step(
@@ -146,7 +140,6 @@ def _naive(table: Forecasts) -> Floats:
     if outcomes.duplicated(["series", "known"]).any():
         return naive
     asked = rows[["series", "made"]].sort_values("made")
-    naive[asked.index] = pd.merge_asof(asked, outcomes, left_on="made", right_on="known", by="series")[
-        "truth"
-    ]
+    latest = pd.merge_asof(asked, outcomes, left_on="made", right_on="known", by="series")
+    naive[asked.index] = latest["truth"]
     return naive

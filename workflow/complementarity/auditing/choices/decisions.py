@@ -171,17 +171,10 @@ def _curve(
     highest = min(max(2 * decision.cost, float(np.quantile(chance, 0.99))), max(0.95, decision.cost))
     costs, success = np.linspace(0, highest, POINTS + 1)[1:].tolist(), decision.target(table.truth)
 
-    def net_benefits(cost: float) -> dict[str, float]:
+    benefits: dict[str, list[float]] = {"today": [], "rule": [], "all": []}
+    for cost in costs:
         stated = replace(decision, cost=cost).as_it_is(*policy.today.needs)
-        acts = {
-            "today": stated(Inputs(table.inputs)) if stated else today,
-            "rule": chance >= cost,
-            "all": 1.0,
-        }
-        return {
-            name: float(np.average(utility(each, success, cost), weights=table.weight) / (1 - cost))
-            for name, each in acts.items()
-        }
-
-    points = [net_benefits(cost) for cost in costs]
-    return DecisionCurve(costs, {name: [point[name] for point in points] for name in points[0]})
+        ways = stated(Inputs(table.inputs)) if stated else today, chance >= cost, 1.0
+        for curve, acts in zip(benefits.values(), ways, strict=True):
+            curve.append(float(np.average(utility(acts, success, cost), weights=table.weight) / (1 - cost)))
+    return DecisionCurve(costs, benefits)

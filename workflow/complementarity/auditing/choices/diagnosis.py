@@ -50,7 +50,7 @@ class Rates:
 
 
 @dataclass(frozen=True)
-class Curve:
+class RocCurve:
     """`sensitivities` are at false positive rates of 0%, 1%, … 100%. `difference` is from today's area."""
 
     auc: Estimate
@@ -64,7 +64,7 @@ class Discrimination:
     """Each forecast's curve is the mean over `readers`, on each one's cases. 1 says that rows are pooled."""
 
     readers: int
-    curves: dict[str, Curve]
+    curves: dict[str, RocCurve]
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,9 @@ def discrimination(
             auc = replace(auc, low=TAIL ** (1 / pairs))
         auc = replace(auc, low=max(auc.low, 0.0), high=min(auc.high, 1.0))
         change = None if name == today else (areas - found[today][0]).mean(dependence, TAIL)
-        curves[name] = Curve(auc, change, change.p_value if change else None, sensitivities.round(4).tolist())
+        curves[name] = RocCurve(
+            auc, change, change.p_value if change else None, sensitivities.round(4).tolist()
+        )
     return Discrimination(len(readers), curves)
 
 

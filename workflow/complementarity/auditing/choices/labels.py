@@ -72,20 +72,16 @@ def labelling(scored: Scored, changes_labels: bool) -> Labelling | None:
     weights, dependence = table.weights, scored.dependence
     rows, totals = np.bincount(truth).tolist(), np.bincount(truth, weights)
     sums = {name: np.bincount(truth, weights * values) for name, values in wrong.items()}
+    by_class = [
+        ClassErrors(table.classes[k], rows[k], {name: float(sums[name][k] / totals[k]) for name in sums})
+        for k in np.flatnonzero(rows)
+    ]
+    grades = labels if table.is_ordinal else {}
     return Labelling(
         {name: proportion_interval(values, weights, dependence, TAIL) for name, values in wrong.items()},
         mean_interval(wrong[scored.baseline] - wrong[RULE], dependence, TAIL, weights),
-        [
-            ClassErrors(
-                table.classes[k], rows[k], {name: float(each[k] / totals[k]) for name, each in sums.items()}
-            )
-            for k in np.flatnonzero(rows)
-        ],
-        {
-            name: _agreement(each, truth, weights, dependence)
-            for name, each in labels.items()
-            if table.is_ordinal
-        },
+        by_class,
+        {name: _agreement(each, truth, weights, dependence) for name, each in grades.items()},
     )
 
 
@@ -93,10 +89,8 @@ def _agreement(grades: Floats, truth: Integers, weights: Floats, dependence: Dep
     """`grades` has a column for each, as a choice has."""
     places = np.arange(grades.shape[1])
     steps = places - places[:, None]  # from each true grade to each given one
-    true_shares, given_shares = (
-        np.bincount(truth, weights, len(places)) / weights.sum(),
-        weights @ grades / weights.sum(),
-    )
+    true_shares = np.bincount(truth, weights, len(places)) / weights.sum()
+    given_shares = weights @ grades / weights.sum()
 
     def mean_of(values: Floats) -> Floats:
         return np.einsum("ik,ik->i", values[truth], grades)

@@ -13,7 +13,7 @@ from complementarity.auditing.choices.diagnosis import (
     discrimination,
     reliance,
 )
-from complementarity.auditing.choices.subgroups import Measure, Subgroups, subgroups
+from complementarity.auditing.choices.subgroups import Paired, Subgroups, subgroups
 from complementarity.auditing.comparison import RULE, Scored, input_names, sides
 from complementarity.forecasts import PEOPLE, is_missing
 from complementarity.models.expressions import Inputs
@@ -96,15 +96,15 @@ def _calls(scored: Scored, rule: FittedRule, action: Outcome) -> dict[str, Float
 
 def _measures(
     scored: Scored, action: Outcome | None, calls: Mapping[str, Floats], is_partial: bool, has_cost: bool
-) -> Iterator[tuple[str, Measure]]:
+) -> Iterator[tuple[str, Paired]]:
     truth, pair = scored.table.truth, (scored.baseline, RULE)
-    yield "loss", Measure(*(scored.outcome.loss(truth, scored.forecasts[name]) for name in pair))
+    yield "loss", Paired(*(scored.outcome.loss(truth, scored.forecasts[name]) for name in pair))
     if action and (has_cost or isinstance(action, Choice)):
         name = (
             "cost" if has_cost else "error in grades" if scored.table.is_ordinal else "share of wrong labels"
         )
-        yield name, Measure(*(action.loss(truth, calls[side]) for side in pair))
+        yield name, Paired(*(action.loss(truth, calls[side]) for side in pair))
     if isinstance(action, Decision) and not is_partial:
         before, after, success = calls[scored.baseline], calls[RULE], action.target(truth)
-        yield "sensitivity", Measure(before, after, success)
-        yield "specificity", Measure(1 - before, 1 - after, 1 - success)
+        yield "sensitivity", Paired(before, after, success)
+        yield "specificity", Paired(1 - before, 1 - after, 1 - success)

@@ -1,11 +1,11 @@
 """What the rule changes for each subgroup, and whether any is shown to be hurt."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Floats, Integers
 from complementarity.auditing.answer.answer import Fact
 from complementarity.auditing.comparison import TAIL
 from complementarity.display.rendering import counted, figures, percents, printable
@@ -20,12 +20,15 @@ MOST_NAMED = 3
 
 
 @dataclass(frozen=True, eq=False)
-class Measure:
+class Paired:
     """Each row's value today and under the rule. It is a loss, unless it is a rate of hits `among` some."""
 
     before: Floats
     after: Floats
     among: Floats | None = None
+
+    def take(self, rows: Integers) -> "Paired":
+        return Paired(self.before[rows], self.after[rows], None if self.among is None else self.among[rows])
 
 
 @dataclass(frozen=True)
@@ -94,7 +97,7 @@ class Subgroups:
             )
 
 
-def subgroups(table: Forecasts, role: str, measures: Mapping[str, Measure], alpha: float) -> Subgroups:
+def subgroups(table: Forecasts, role: str, measures: Mapping[str, Paired], alpha: float) -> Subgroups:
     """The chance that any subgroup is wrongly said to be hurt is about `alpha` at most (Bonferroni)."""
     labels = table.labels[role]
     names, members = label_texts(labels), labels.members()
@@ -105,16 +108,14 @@ def subgroups(table: Forecasts, role: str, measures: Mapping[str, Measure], alph
         dependence, weights = Dependence.of(table.take(rows)), table.weights[rows]
         shifts = {}
         for name, whole in measures.items():
-            part = replace(
-                whole, **{key: each[rows] for key, each in vars(whole).items() if each is not None}
-            )
+            part = whole.take(rows)
             if part.among is None or part.among.any():
                 shifts[name] = _shift(part, weights, dependence, level)
         groups.append(Subgroup(names[code], len(rows), shifts))
     return Subgroups(role, len(names), groups)
 
 
-def _shift(measure: Measure, weights: Floats, dependence: Dependence, level: float) -> Shift:
+def _shift(measure: Paired, weights: Floats, dependence: Dependence, level: float) -> Shift:
     change = measure.after - measure.before
     if measure.among is None:
         is_worse = not dependence.shortage and mean_interval(change, dependence, level, weights).low > 0
