@@ -196,3 +196,25 @@ def test_a_rule_that_passes_its_test_but_does_harm_on_later_periods_is_withdrawn
     assert (result.recommendation, result.answer.action) == ("no change", "keep")
     assert "did harm on held-out rows" in str(result)
     assert result.rule.apply(table)["combined"].tolist() == human.tolist()
+
+
+def test_a_class_that_the_rule_gives_up_is_named():
+    """People call the rare class far too often, so it pays never to call it."""
+    random = np.random.default_rng(0)
+    truth = random.choice(["cat", "dog", "fox"], 4000, p=[0.48, 0.48, 0.04])
+    human = np.where(random.random(4000) < 0.3, "fox", truth)
+    answer = audit(pd.DataFrame({"truth": truth, "human": human}), classes=True).answer
+    (warning,) = answer.warnings
+    assert answer.action == "adopt"
+    assert f"{(truth == 'fox').sum()} cases of 'fox'" in warning and "from 0% to 100%" in warning
+
+
+def test_segments_of_a_yes_no_outcome_have_one_table():
+    table = noisy_calls()
+    table = table.assign(ai=expit(4 * table.ai - 3 + 2 * table.truth), segment=["a", "b", "c"] * 1000)
+    result = audit(table)
+    page = result.to_html()
+    assert 'id="subgroups-segment"' in page and "<th>Segment</th>" not in page
+    assert [fact for fact in result.answer.changes if "segments" in fact] == [
+        "Of 3 segments, none is shown to be hurt. A small one could be."
+    ]

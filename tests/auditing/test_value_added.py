@@ -52,3 +52,8 @@ def test_overrides_are_split_by_direction_size_and_person(plan, result):
     assert groups["up"].gain.estimate == pytest.approx(1 - after.sum() / before.sum())
     assert groups["up"].improved == pytest.approx((after < before).mean())
     assert groups["Ann"].gain.low > 0 > groups["Bo"].gain.high
+
+
+def test_a_step_is_not_called_an_ai(result):
+    for text in (repr(result), result.to_html()):
+        assert "AI" not in text.replace("this version of any AI", "")

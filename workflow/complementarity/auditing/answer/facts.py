@@ -106,7 +106,7 @@ def _certainty(case: Situation) -> Iterator[str]:
     elif case.is_changed and case.advice.action != "adopt":
         yield f"On {case.held_out}, the rule made no difference to the {case.measure}."
     if best.reason and best.reason != NO_AI:
-        yield best.reason
+        yield best.reason.replace("the AI", "an earlier step") if case.terms.has_steps else best.reason
     elif not case.is_changed:
         yield f"No correction of {case.people} is shown to help."
     if case.is_certified and case.advice.action == "adopt" and not case.is_forced:
@@ -128,7 +128,8 @@ def _leaning(case: Situation) -> Iterator[str]:
             forgone = "the difference" if case.is_moved else "that gain"
             yield f"{text} If that lasts, waiting forgoes {forgone}."
         else:
-            yield text if case.rival else f"{text} So far, nothing points to a cost of waiting."
+            since = "That is about what the rule did, or less, so" if case.is_moved else "So far,"
+            yield text if case.rival else f"{text} {since} nothing points to a cost of waiting."
     if case.rival:
         gain = case.gains[case.rival]
         text = f"“{case.terms.forecasts[case.rival]}” {case.did(gain)} ({_interval(gain)})"

@@ -18,8 +18,7 @@ from complementarity.outcomes.outcome import Outcome
 CELLS_REFITTED = 4_000_000  # rows × forecasts over all the refits, so a large table has fewer of them
 QUANTILE_COST = 3  # a quantile's cell counts for this many, since its fit takes more steps
 FOLDS, MOST_ORIGINS, FEWEST_ORIGINS = 5, 12, 3
-BRIEF_ROWS = 3_000  # for each AI after the best; four times as many from a table of series
-FEW_AIS = 5  # each of these gets three refits, and each of more gets two
+BRIEF_FITS, BRIEF_ROWS = 3, 3_000  # for each AI after the best; four times the rows from a table of series
 SAMPLED_ROWS = 20_000
 
 
@@ -52,8 +51,7 @@ class Tryout:
             table = sampled = sample(sampled, BRIEF_ROWS * (4 if "series" in table.labels else 1))
         if judged.rule.method == "beliefs":
             return cls(judge, judged, table, sampled, [], {}, {}, is_brief)
-        fits = 3 if judge.tried <= FEW_AIS else 2
-        ways = splits(table, fits, fits) if is_brief else _affordable_splits(table)
+        ways = splits(table, BRIEF_FITS, BRIEF_FITS) if is_brief else _affordable_splits(table)
         forecasts = _forecasts(judge, judged, table, ways, is_brief)
         acts = held_out(table, ways, partial(judge.refit_policy, judged.policy)) if judged.policy else {}
         return cls(judge, judged, table, sampled, ways, forecasts, acts, is_brief)
