@@ -88,6 +88,11 @@ def test_a_program_that_applies_only_next_weeks_rows_gets_the_fixed_rule_and_is_
     )
 
 
+def test_a_row_that_is_left_empty_is_not_said_to_get_the_fixed_rule(result):
+    notes = " ".join(combine(result.rule, demand()[6 * 50 :].assign(planner=np.nan)).notes)
+    assert "Forecasts combined: 0" in notes and "fixed rule" not in notes
+
+
 def test_weeks_that_come_round_again_get_the_fixed_rule_and_every_command_says_so():
     table = demand().assign(week=np.arange(len(WEEKS)).repeat(6) % 52 + 1)
     past, later = table[: 6 * 52], table[6 * 52 :]

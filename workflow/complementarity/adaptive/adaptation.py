@@ -23,6 +23,7 @@ class RowStatus:
 
     Attributes:
         is_counted: It comes after the audit and has today's forecast, so the account counts it.
+        is_outside: It has today's forecast, but no date after the audit.
         is_issued: It keeps the forecast that it was given.
         is_missed: It keeps today's: it was given none, and its time has passed.
         is_stale: It gets the fixed rule's forecast. Any other row gets the adaptive rule's.
@@ -30,6 +31,7 @@ class RowStatus:
     """
 
     is_counted: Booleans
+    is_outside: Booleans
     is_issued: Booleans
     is_missed: Booleans
     is_stale: Booleans
@@ -63,21 +65,21 @@ class Adaptation:
         return learnt
 
     def status(self, rule: Rule, table: Forecasts) -> RowStatus:
-        none = np.zeros(len(table), dtype=bool)
-        is_issued, is_counted = none if table.issued is None else ~is_missing(table.issued), none
-        if time := table.labels.get("time"):
-            is_later = (time.codes >= 0) & (self.timeline.periods(time) > 0)
-            is_counted = is_later & ~is_missing(rule.current_forecast(table))
+        none, has_today = np.zeros(len(table), dtype=bool), ~is_missing(rule.current_forecast(table))
+        time = table.labels.get("time")
+        is_later = (time.codes >= 0) & (self.timeline.periods(time) > 0) if time else none
+        is_counted, is_outside = has_today & is_later, has_today & ~is_later
+        is_issued = none if table.issued is None else ~is_missing(table.issued)
         is_missed, is_stale = none.copy(), ~is_issued
         if not is_counted.any():
-            return RowStatus(is_counted, is_issued, is_missed, is_stale, None)
+            return RowStatus(is_counted, is_outside, is_issued, is_missed, is_stale, None)
         schedule = self.timeline.schedule(table if is_counted.all() else table.take(is_counted))
         issued, resolved = is_issued[is_counted], ~np.isnan(table.truth[is_counted])
         made, latest = np.maximum(schedule.made, 0), schedule.made[issued].max(initial=0)
         is_missed[is_counted] = missed = ~issued & (made < latest) & (resolved | (schedule.known <= latest))
         schedule = replace(schedule, made=made)  # the rule gave nothing before its audit ended
         is_stale[is_counted] = schedule.is_stale(issued | resolved) & ~(issued | missed)
-        return RowStatus(is_counted, is_issued, is_missed, is_stale, schedule)
+        return RowStatus(is_counted, is_outside, is_issued, is_missed, is_stale, schedule)
 
     def replay(self, rule: Rule, table: Forecasts) -> Floats:
         """Each row's forecast, from going through the periods since the audit. `rule` is the fixed one."""

@@ -67,9 +67,9 @@ class AdaptiveRule(Rule):
             "Left as today's forecast, since later ones were issued and these were not": status.is_missed,
         }
         notes = [f"{what}: {rows.sum():,}" for what, rows in counts.items() if rows.any()]
-        if outside := (status.is_stale & ~status.is_counted).sum():
+        if outside := (status.is_stale & status.is_outside).sum():
             notes.append(
-                f"From the fixed rule, since they lack today's forecast or a date after {end}: {outside:,}. "
+                f"From the fixed rule, since they are not dated after {end}: {outside:,}. "
                 f"The cap does not cover them. {self.adaptation.timeline.caveat}".strip()
             )
         remedy = f"Give every row after {end}, with the outcomes so far and the column 'combined'."

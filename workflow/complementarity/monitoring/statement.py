@@ -6,7 +6,7 @@ import numpy as np
 
 from complementarity.adaptive.rule import AdaptiveRule
 from complementarity.arrays import Floats
-from complementarity.forecasts import Forecasts, is_missing
+from complementarity.forecasts import Forecasts
 from complementarity.monitoring.arrival import Arrival
 
 
@@ -63,6 +63,6 @@ def statement(rule: AdaptiveRule, table: Forecasts, forecasts: Floats) -> Statem
         arrival.name(int(np.argmax(after > cap))) if (after > cap).any() else None,
         int(status.is_issued.sum()),
         int((status.is_counted & status.is_stale).sum()),
-        int((~status.is_counted & ~is_missing(today)).sum()),
+        int(status.is_outside.sum()),
         [Entry(arrival.name(period), arrival.place(period), *each) for period, each in enumerate(totals)],
     )
