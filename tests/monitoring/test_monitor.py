@@ -273,3 +273,11 @@ def test_the_command_has_a_status_of_its_own_for_an_alarm(rule, since, tmp_path,
     written = json.loads((tmp_path / "bad-monitor/monitor.json").read_text())
     assert json.loads(runs[3].stdout) == written and written["status"] == "harming"
     assert written["alarm"] in (tmp_path / "bad-monitor/monitor.html").read_text()
+
+
+def test_it_asks_before_it_takes_the_rows_of_series_as_independent():
+    table = events(np.random.default_rng(3), 24, 100)
+    rule, undated = audit(table[:1200]).rule, table[1200:].drop(columns="date")
+    with pytest.raises(InputError, match="time was in 'date'"):
+        monitor(rule, undated)
+    assert monitor(rule, undated, time="").observed.rows == 1200

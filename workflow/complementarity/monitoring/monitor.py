@@ -22,6 +22,7 @@ from complementarity.tables.formats.sources import read_sheet, title_of
 from complementarity.tables.names import Names, listed, obvious
 from complementarity.tables.new_rows import read_new_rows
 from complementarity.tables.reading import Reading
+from complementarity.tables.schema import Schema
 
 VERSION = 1  # of the JSON
 PAGE_FILE, JSON_FILE = "monitor.html", "monitor.json"
@@ -218,17 +219,7 @@ def _read(
         reading = read([*ais, *(name for name in rule.alone if shadow and name in shadow.uses)])
     except InputError as error:  # the rule in use must be watched all the same
         reading, notes = read([*ais]), [f"The best guess was not followed in the shadow: {error}"]
-    if not reading.layout.truth and changes["truth"] is None:
-        others = [
-            name for name in reading.unused if name not in [*rule.schema.layout.named(), *rule.schema.ai]
-        ]
-        others = obvious("truth", others) or [name for name in others if not name.startswith("combined")]
-        if others:  # or else a scheduled job would never raise an alarm
-            raise Question(
-                f"The audit's outcomes were in {rule.schema.layout.truth!r}, which is not here.",
-                {f"They are now in {name!r}": {"truth": name} for name in others[:3]}
-                | {"There are none yet": {"truth": ""}},
-            )
+    _ask_for_lost_columns(rule.schema, reading, changes)
     roles = {role: listed(getattr(reading.layout, role)) for role in ROLES}
     return (
         reading.forecasts,
@@ -236,3 +227,25 @@ def _read(
         {role: names for role, names in roles.items() if names},
         reading.notes + notes,
     )
+
+
+def _ask_for_lost_columns(schema: Schema, reading: Reading, changes: dict[str, Names]) -> None:
+    """With no outcomes there would never be an alarm, and with no time one shock would pass for many."""
+    audited, layout = schema.layout, reading.layout
+    known = [*audited.named(), *schema.ai]
+    others = [name for name in reading.unused if name not in known and not name.startswith("combined")]
+    if not layout.truth and changes["truth"] is None and others:
+        raise Question(
+            f"The audit's outcomes were in {audited.truth!r}, which is not here.",
+            {
+                f"They are now in {name!r}": {"truth": name}
+                for name in (obvious("truth", others) or others)[:3]
+            }
+            | {"There are none yet": {"truth": ""}},
+        )
+    if layout.truth and audited.time and not layout.time and changes["time"] is None:
+        raise Question(
+            f"The audit's time was in {', '.join(map(repr, listed(audited.time)))}, which is not here.",
+            {f"It is now in {name!r}": {"time": name} for name in others[:3]}
+            | {"The rows are independent, and in order": {"time": ""}},
+        )
