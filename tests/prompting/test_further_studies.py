@@ -217,11 +217,12 @@ def test_the_audit_finds_the_prompt_that_helps_with_alpha_shared_among_all(own, 
     by_hand = audit(tmp_path / "after/table.csv", ai=names)
     assert by_hand.best.name == "mine/baseline"
     assert [by_hand[name].rule.ai_weight > 0 for name in names] == [False, True, False]
-    saved = json.loads((tmp_path / "after/audit/rule.json").read_bytes())
-    assert {name: rule["alpha"] for name, rule in saved["rules"].items()} == {
-        name: by_hand[name].rule.alpha for name in names
+    saved = json.loads((tmp_path / "after/audit/audit.json").read_bytes())
+    assert {each["name"]: tuple(each["gain_bounds"]) for each in saved["forecasters"]} == {
+        name: pytest.approx(by_hand[name].rule.gain_bounds) for name in names
     }
-    assert by_hand.best.rule.alpha <= 0.05 / 3
+    unshared = audit(tmp_path / "after/table.csv", ai="mine/baseline")
+    assert by_hand.best.rule.gain_bounds[0] < unshared.best.rule.gain_bounds[0]
     assert "mine/baseline" in summary
     open_deals = load_rule(tmp_path / "after/audit").apply(pd.read_csv(tmp_path / "after/table.csv"))[200:]
     assert open_deals.truth.isna().all()

@@ -30,8 +30,8 @@ PLAIN_PERSISTENCE = 0.3  # the lag-one correlation of errors from which folds lo
 PERSISTENT_SHARE = 0.5  # of α there, since a long-run variance leans low and a drift passes for a bias
 SPANS_PER_COSINE = 2.0  # independent stretches of a series for each cosine of its long-run variance
 # A few series or people are the very ones that the rule will meet again, and many are a sample. At these
-# numbers, half of the variance between them counts against a gain.
-HALF_A_SAMPLE = {"series": 20, "person": 4}
+# numbers, half of the variance between them counts against a gain, and then all of it.
+HALF_A_SAMPLE, WHOLE_SAMPLE = {"series": 20, "person": 4}, {"person": 5}
 
 # The atlas's leaderboard, from the default build: ridge penalties, counted in clusters
 

@@ -12,7 +12,7 @@ from scipy.special import fdtrc, stdtrit
 from complementarity.arrays import Floats, Integers
 from complementarity.forecasts import Forecasts, Labels
 from complementarity.inference.long_run import lag_one_correlation, long_run_variance, product_factor
-from complementarity.tuning import HALF_A_SAMPLE, PLAIN_PERSISTENCE
+from complementarity.tuning import HALF_A_SAMPLE, PLAIN_PERSISTENCE, WHOLE_SAMPLE
 
 MINIMUM_CLUSTERS = 10
 TELLING_ROWS = 10  # in the average cluster
@@ -59,7 +59,7 @@ class Dependence:
             role for role in ("cluster", "cluster_2", "person", "series") if role in labels and role != main
         ]
         crossed = tuple(
-            (labels[role].codes + 1, 1 / (1 + (HALF_A_SAMPLE.get(role, 0) / count) ** 2))
+            (labels[role].codes + 1, _share_sampled(role, count))
             for role in others
             if (count := len(labels[role])) > 1
         )
@@ -204,6 +204,12 @@ class Dependence:
 def _sum_of_squares(groups: Integers, values: Floats) -> float:
     sums = np.bincount(groups, values)
     return float(sums @ sums)
+
+
+def _share_sampled(role: str, count: int) -> float:
+    if count >= WHOLE_SAMPLE.get(role, np.inf):
+        return 1.0
+    return 1 / (1 + (HALF_A_SAMPLE.get(role, 0) / count) ** 2)
 
 
 def main_role(labels: Mapping[str, Labels]) -> str | None:
