@@ -54,7 +54,7 @@ def test_the_default_rule_loses_under_one_percent_to_the_raw_people_in_table_1(r
 def test_the_atlas_has_every_study_with_its_reference_values_and_its_page(reference):
     atlas = pd.read_csv(reference / "results/tables/atlas.csv").set_index(["study", "forecaster"])
     studies = {name for name, study in read_catalogue().items() if study.in_atlas}
-    assert set(atlas.index.unique("study")) == studies and len(studies) == 14
+    assert set(atlas.index.unique("study")) == studies and len(studies) == 15
     assert {page.stem for page in reference.root.glob("results/audits/*.html")} == studies
     for key, expected in ATLAS.items():
         row = atlas.loc[key]
