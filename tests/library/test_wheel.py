@@ -79,8 +79,14 @@ def newest(wheel, tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def with_app(wheel, tmp_path_factory):
+    return installed(tmp_path_factory.mktemp("with_app"), f"{wheel}[app]")
+
+
+@pytest.fixture(scope="module")
 def oldest(wheel, tmp_path_factory):
-    bounds = [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["sklearn"]]
+    extras = PROJECT["optional-dependencies"]
+    bounds = [*PROJECT["dependencies"], *extras["sklearn"], *extras["app"]]
     assert all(">=" in each for each in bounds)
     return installed(tmp_path_factory.mktemp("oldest"), wheel, *(each.replace(">=", "==") for each in bounds))
 
@@ -94,7 +100,7 @@ def test_it_holds_the_whole_library_and_nothing_else(wheel):
     assert packed == source and "complementarity/py.typed" in packed
 
 
-@pytest.mark.parametrize("environment", ["newest", "oldest"])
+@pytest.mark.parametrize("environment", ["with_app", "oldest"])
 def test_every_module_imports(environment, wheel, request, tmp_path):
     folder = request.getfixturevalue(environment)
     files = run(folder / "python", "-c", IMPORT_ALL, cwd=tmp_path).splitlines()
@@ -106,6 +112,11 @@ def test_an_estimator_says_what_to_install(newest, tmp_path):
     code = "from complementarity.estimators import ComplementarityRegressor as Model; Model()"
     with pytest.raises(AssertionError, match=r"needs scikit-learn: pip install 'complementarity\[sklearn\]'"):
         run(newest / "python", "-c", code, cwd=tmp_path)
+
+
+def test_the_app_says_what_to_install(newest, tmp_path):
+    with pytest.raises(AssertionError, match=r"pip install 'complementarity\[app\]'"):
+        run(newest / "complementarity", "app", "--no-browser", cwd=tmp_path)
 
 
 def test_a_type_checker_sees_real_types(newest, tmp_path):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from complementarity.adaptive.rule import ADAPTIVE, AdaptiveRule, adapt
+from complementarity.adaptive.rule import ADAPTIVE, adapt
 from complementarity.arguments import Ais, are_several, column_rows
 from complementarity.arrays import column_names, finite
 from complementarity.class_arrays import Label, checked_classes, classes_of, cost_matrix, positions
@@ -20,6 +20,9 @@ from complementarity.outcomes.classes import Choice
 from complementarity.outcomes.settling import decision_on, outcome_of
 from complementarity.paper.linear import PAPER_SHRINKAGE
 from complementarity.rules.fitted import FittedRule
+
+# Only method="adaptive" gives an `AdaptiveRule`. Naming it here would make every typed caller narrow.
+AnyFit = FittedRule | Any
 
 
 def fit_rule(
@@ -43,7 +46,7 @@ def fit_rule(
     cut: float | None = None,
     allowance: float = 0.02,
     stake: float = 1.0,
-) -> FittedRule | AdaptiveRule:
+) -> AnyFit:
     """Learn from past forecasts how to combine people's and an AI's, safely.
 
     The default rule makes two promises, each of which fails with a chance of at most `alpha`: its expected
@@ -134,7 +137,7 @@ def fit_decision(
     cut: float | None = None,
     allowance: float = 0.02,
     stake: float = 1.0,
-) -> FittedRule | AdaptiveRule:
+) -> AnyFit:
     """Learn when to act, if acting costs `cost` and pays 1 on success (Byun and Wilder, equation 3).
 
     The default policy makes two promises, each of which fails with a chance of at most `alpha`: its expected
@@ -214,7 +217,7 @@ def fit_classifier(
     weight: ArrayLike | None = None,
     allowance: float = 0.02,
     stake: float = 1.0,
-) -> FittedRule | AdaptiveRule:
+) -> AnyFit:
     """Learn from past cases how to combine people's and an AI's choices among classes, safely.
 
     The rule makes two promises, each of which fails with a chance of at most `alpha`: it is no worse than the
@@ -281,7 +284,7 @@ def fit_classifier(
 
 def _by(
     method: str, fit: Callable[[str], FittedRule], table: Forecasts, allowance: float, stake: float
-) -> FittedRule | AdaptiveRule:
+) -> AnyFit:
     """The adaptive rule starts from the certified one."""
     return adapt(fit("certified"), table, allowance, stake) if method == ADAPTIVE else fit(method)
 
