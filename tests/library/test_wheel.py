@@ -121,7 +121,7 @@ def test_the_app_says_what_to_install(newest, tmp_path):
 
 def test_a_type_checker_sees_real_types(newest, tmp_path):
     uses = {
-        "c.fit_rule([0], [0], [0]).predict([0], [0])": "float64",
+        "c.fit_rule([0], [0], [0]).predict([0], [0])": "ndarray",
         "c.fit_decision([0], [0], [0]).reason": "str",
         "c.fit_classifier([0], [0], [0]).ai_weight": "float",
         "c.audit('t.csv').recommendation": "'combine'",

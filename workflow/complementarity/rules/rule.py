@@ -97,8 +97,8 @@ class Rule:
     def forecast(self, table: Forecasts) -> Floats:
         """For each row. Inputs are found by name, and one that the table lacks counts as missing."""
         inputs = Inputs(table.inputs, table.labels)
-        present = {}
-        for name in inputs.values.keys() & self.uses:
+        present, used = {}, self.uses
+        for name in (name for name in inputs.values if name in used):
             self.outcome.check(name, inputs.values[name])
             present[name] = np.isfinite(
                 values if (values := inputs.values[name]).ndim == 1 else row_sum(values)
