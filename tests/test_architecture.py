@@ -10,7 +10,7 @@ LAYERS = {
     "complementarity": [
         {"errors", "dates", "tuning", "parallel"},
         {"arrays", "periods", "folder", "example"},
-        {"ledger", "losses"},
+        {"blockwise", "ledger", "losses"},
         {"forecasts"},
         {"class_arrays", "inference"},
         {"models", "tables", "arguments"},

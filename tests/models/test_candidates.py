@@ -7,6 +7,7 @@ from scipy.special import expit
 from signals import seeds
 from sklearn import metrics
 
+from complementarity import blockwise
 from complementarity.inference.dependence import Dependence
 from complementarity.inference.folds import Folds
 from complementarity.losses import absolute_error, log_loss, pinball_loss, squared_error
@@ -58,7 +59,7 @@ def test_a_regression_and_its_folds_match_statsmodels(
 ):
     """Also where it starts from a pilot, and works through the rows in blocks."""
     monkeypatch.setattr(regression, "PILOT_ROWS", pilot_rows)
-    monkeypatch.setattr(regression, "BLOCK_CELLS", 170)
+    monkeypatch.setattr(blockwise, "BLOCK_CELLS", 170)
     random = np.random.default_rng(0)
     signals = random.normal(size=(2, ROWS))
     truth, design = draw(random, 0.3 + [0.8, -0.4] @ signals) * 1.0, sm.add_constant(signals.T)

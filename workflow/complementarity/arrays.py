@@ -14,6 +14,18 @@ Floats: TypeAlias = NDArray[np.float64]
 Integers: TypeAlias = NDArray[np.intp]
 Booleans: TypeAlias = NDArray[np.bool_]
 
+SPACED_ROWS = 2**12  # enough to place a knot or a fence
+
+
+def spaced(rows: int) -> slice:
+    """Evenly spaced ones, of very many."""
+    return slice(None, None, -(-rows // SPACED_ROWS) or 1)
+
+
+def dot(first: Floats, second: Floats) -> float:
+    """Not through BLAS, whose threads stall on a busy machine and change the rounding with their number."""
+    return float(np.einsum("i,i->", first, second))
+
 
 def row_max(values: Floats) -> Floats:
     """`values.max(axis=1)`, which NumPy is several times slower at where the rows are short."""

@@ -37,7 +37,7 @@ def log_loss(truth: Floats, forecast: Floats) -> Floats:
     >>> log_loss(np.array([0.0]), np.array([0.5])).round(3).tolist()
     [0.693]
     """
-    return -np.log(np.clip(_chance_given(truth, forecast), LEAST_PROBABILITY, 1))
+    return -np.log(_chance_given(truth, forecast).clip(LEAST_PROBABILITY, 1))
 
 
 def wrong_label(truth: Floats, forecast: Floats) -> Floats:
@@ -59,8 +59,8 @@ def choices(chances: Floats) -> Floats:
 
 def _chance_given(truth: Floats, forecast: Floats) -> Floats:
     if forecast.ndim == 2:
-        return forecast[np.arange(len(forecast)), truth.astype(int)]
-    return np.where(truth == 1, forecast, 1 - forecast)
+        return forecast.take(np.arange(0, forecast.size, forecast.shape[1]) + truth.astype(int))
+    return (1 - truth) + (2 * truth - 1) * forecast
 
 
 def pinball_loss(truth: Floats, forecast: Floats, levels: Floats) -> Floats:

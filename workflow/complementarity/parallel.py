@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from functools import wraps
+from threading import Lock
+from typing import Any, TypeVar
 
 THREADS = 2  # each one holds its own copies of the table's columns
 ROWS_FOR_THREADS = 50_000  # on fewer, they only wait for each other
@@ -17,3 +19,18 @@ def for_each(work: Callable[[Item], Result], items: Iterable[Item], rows: int) -
         return {item: work(item) for item in items}
     with ThreadPoolExecutor(THREADS) as pool:
         return dict(zip(items, pool.map(work, items), strict=True))
+
+
+def once(method: Callable[..., Result]) -> Callable[..., Result]:
+    """Keeps a method's result for each set of arguments. A thread waits for one that another has begun."""
+
+    @wraps(method)
+    def kept(self: Any, *arguments: Any) -> Result:
+        results = vars(self).setdefault(f"_{method.__name__}", {})
+        lock, result = results.setdefault(arguments, (Lock(), []))
+        with lock:
+            if not result:
+                result.append(method(self, *arguments))
+        return result[0]
+
+    return kept

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc, stdtrit
 
-from complementarity.arrays import Floats, Integers
+from complementarity.arrays import Floats, Integers, dot
 from complementarity.forecasts import Forecasts, Labels
 from complementarity.inference.long_run import lag_one_correlation, long_run_variance, product_factor
 from complementarity.tuning import HALF_A_SAMPLE, PLAIN_PERSISTENCE, WHOLE_SAMPLE
@@ -123,7 +123,7 @@ class Dependence:
         `deviations` has a value for each row, and they add up to 0.
         """
         sums = self.sum(deviations)
-        if self.is_one_way or not (one_way := float(sums @ sums)):
+        if self.is_one_way or not (one_way := dot(sums, sums)):
             return []
         found = []
         if self.serial:
@@ -203,7 +203,7 @@ class Dependence:
 
 def _sum_of_squares(groups: Integers, values: Floats) -> float:
     sums = np.bincount(groups, values)
-    return float(sums @ sums)
+    return dot(sums, sums)
 
 
 def _share_sampled(role: str, count: int) -> float:
@@ -235,7 +235,7 @@ def shares_errors(errors: Floats, dependence: Dependence) -> bool:
     rows, count = len(errors), dependence.count
     centred = errors - errors.mean()
     between = float(np.sum(np.square(dependence.sum(centred)) / dependence.sizes))
-    within = float(centred @ centred) - between
+    within = dot(centred, centred) - between
     if rows < TELLING_ROWS * count or within <= 0:
         return True
     return bool(

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Floats, dot, spaced
 from complementarity.inference.dependence import Dependence, Widening
 from complementarity.inference.unseen import Exposure
 from complementarity.tuning import SKEW_ALLOWANCE
@@ -20,13 +20,13 @@ class Change:
     """What a change of forecast or decision does in each row, out of fold. Weights are already in.
 
     Attributes:
-        size: How far the row moves, with its sign if it has one. It must not depend on the outcome.
+        size: Gives how far the row moves, with its sign if it has one. It must not depend on the outcome.
         gain: The loss before, less the loss after.
         worst_loss: How much the row could lose, whatever the outcome.
         null_variance: The variance of `gain` were it 0 on average, where that is known.
     """
 
-    size: Floats
+    size: Callable[[], Floats]
     gain: Floats
     worst_loss: Floats
     null_variance: Floats | None = None
@@ -56,16 +56,16 @@ class GainTest:
         sums = dependence.sum(gain)
         centred = sums - sums.mean()
         # About 0 and not about the mean, so that a few clusters cannot win the test.
-        variance = float(sums @ sums)
-        skew = min(float(np.square(centred) @ centred) / variance**1.5, 0.0)
+        variance = dot(sums, sums)
+        skew = min(dot(np.square(centred), centred) / variance**1.5, 0.0)
         if change.null_variance is not None:
             variance = max(variance, float(np.sum(change.null_variance * kept**2)))
         widenings = [Widening(1.0, dependence.count - 1)]
         if not dependence.is_one_way:
-            per_size = np.divide(gain, change.size, out=np.zeros(len(gain)), where=change.size != 0)
-            found = dependence.widenings_of_product(change.size, per_size, gain - gain.mean())
+            per_size = np.divide(gain, size := change.size(), out=np.zeros(len(gain)), where=size != 0)
+            found = dependence.widenings_of_product(size, per_size, gain - gain.mean())
             widenings += [
-                replace(each, factor=each.factor * (centred @ centred) / variance) for each in found
+                replace(each, factor=each.factor * dot(centred, centred) / variance) for each in found
             ]
         exposure = Exposure.of(gain, change.worst_loss * kept, dependence)
         return cls(float(sums.sum()) / variance**0.5, skew, widenings, exposure)
@@ -81,7 +81,8 @@ class GainTest:
 def _trimming(gain: Floats, dependence: Dependence) -> Floats | float:
     """Factors that cut down a few huge gains, which would look like luck. It can only understate the mean."""
     sizes = np.abs(gain[gain != 0])
-    usual = np.partition(sizes, int(0.9 * len(sizes)))[: int(0.9 * len(sizes)) + 1]
+    usual = np.sort(sizes[spaced(len(sizes))])
+    usual = usual[: int(0.9 * len(usual)) + 1]
     ceiling = np.sqrt(usual @ usual / len(usual)) * max(np.sqrt(dependence.count), 5)
     if ceiling >= gain.max():
         return 1.0

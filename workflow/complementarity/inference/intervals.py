@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Floats, dot
 from complementarity.inference.dependence import Dependence, Widening
 
 
@@ -33,9 +33,8 @@ def ratio_interval(numerator: Floats, denominator: Floats, dependence: Dependenc
         return Interval(estimate, -np.inf, np.inf)
     deviations = (numerator - estimate * denominator) / total
     widenings = [Widening(count / (count - 1), count - 1), *dependence.widenings(deviations)]
-    reach = max(each.critical(alpha) for each in widenings) * float(
-        np.linalg.norm(dependence.sum(deviations))
-    )
+    sums = dependence.sum(deviations)
+    reach = max(each.critical(alpha) for each in widenings) * dot(sums, sums) ** 0.5
     return Interval(estimate, estimate - reach, estimate + reach)
 
 

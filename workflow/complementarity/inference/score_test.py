@@ -5,17 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Floats, dot
+from complementarity.blockwise import by_blocks
 from complementarity.inference.dependence import Dependence, Widening
 from complementarity.inference.evidence import REVERSE_SHARE, Evidence
 from complementarity.tuning import NOISE_SKEW, SCORE_SKEW, UNSEEN_SKEW
 
 BELOW, ABOVE = -1, 1
-
-
-def dot(first: Floats, second: Floats) -> float:
-    """Not through BLAS, whose threads stall on a busy machine and change the rounding with their number."""
-    return float(np.einsum("i,i->", first, second))
 
 
 def quotient(numerator: float, denominator: float) -> float:
@@ -147,7 +143,7 @@ def score_test(
 
     # A few rows with a large signal hide the score's own skewness. It is far easier to see once each row's
     # noise is put on one scale.
-    noise = (error - beta * signal) / np.sqrt(signal_squared * (rows * per_mass) + 0.25)
+    noise = by_blocks(lambda x, e: (e - beta * x) / np.sqrt(x * x * (rows * per_mass) + 0.25), signal, error)
     signal_skew = quotient(dot(signal_squared, signal), total_mass**1.5) * rows**0.5
     variance = dot(deviation, deviation)
     per_row = quotient(variance * total_mass, total_spread - beta**2 * total_mass)  # 1 / the effective rows

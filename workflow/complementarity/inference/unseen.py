@@ -6,7 +6,7 @@ estimate of spread or skew can see that, so a gain must outweigh it too.
 
 from dataclasses import dataclass
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Floats, dot
 from complementarity.inference.dependence import Dependence
 
 
@@ -22,11 +22,11 @@ class Exposure:
     def of(cls, gains: Floats, worst_losses: Floats, dependence: Dependence) -> "Exposure":
         total, at_stake = float(gains.sum()), float(worst_losses.sum())
         deviations, by_cluster = gains - total / len(gains), dependence.sum(worst_losses)
-        squares, clustered = float(by_cluster @ by_cluster), dependence.sum(deviations)
+        squares, clustered = dot(by_cluster, by_cluster), dependence.sum(deviations)
         # Rows count for as much as they behave independently, and for no less than their clusters.
-        if spread := float(deviations @ deviations):
-            design_effect = max(float(clustered @ clustered) / spread, 1.0)
-            squares = min(squares, design_effect * float(worst_losses @ worst_losses))
+        if spread := dot(deviations, deviations):
+            design_effect = max(dot(clustered, clustered) / spread, 1.0)
+            squares = min(squares, design_effect * dot(worst_losses, worst_losses))
         return cls(total, at_stake, at_stake**2 / squares if squares else len(gains))
 
     def is_outweighed(self, alpha: float) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.special import expit, ndtr
 
 from complementarity.arrays import Booleans, Floats, Integers
+from complementarity.blockwise import by_blocks
 from complementarity.forecasts import Labels
 
 
@@ -102,9 +103,8 @@ class Clip(Expression):
     high: float | None = None
 
     def __call__(self, inputs: Inputs) -> Floats:
-        values = self.value(inputs)
-        values = values if self.high is None else np.minimum(values, self.high)
-        return values if self.low is None else np.maximum(values, self.low)
+        low, high = -np.inf if self.low is None else self.low, np.inf if self.high is None else self.high
+        return self.value(inputs).clip(low, high)
 
     def formula(self, cells: References) -> str:
         text = self.value.formula(cells)
@@ -256,7 +256,16 @@ def interpolated(value: Expression, knots: Sequence[float], heights: Sequence[fl
 
 def applied(function: Callable[[Expression], Expression], values: Floats) -> Floats:
     """What a function of expressions does to an array."""
-    return function(Input("values"))(Inputs({"values": values}))
+    return evaluated(function(Input("values")), {"values": values})
+
+
+def evaluated(expression: Expression, values: Mapping[str, Floats]) -> Floats:
+    """On inputs that have no labels, block by block."""
+    if isinstance(expression, Input):
+        return values[expression.name]
+    return by_blocks(
+        lambda *parts: expression(Inputs(dict(zip(values, parts, strict=True)))), *values.values()
+    )
 
 
 def label_texts(labels: Labels) -> list[str]:

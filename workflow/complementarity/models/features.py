@@ -4,20 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Floats, spaced
 from complementarity.models.expressions import Clip, Expression, Inputs, difference, mean_of
 from complementarity.models.regression import Candidate, Fixed, Term
 from complementarity.tuning import REFINEMENT_PENALTY, SLOPE_PENALTY
 
-QUANTILE_ROWS = 2**12  # enough to place a knot or a fence
 MOST_BENDS = 6
 MOST_REFINED = 3  # forecasts; those after them get only a slope
 USUAL_DISAGREEMENT = 0.8  # the quantile beyond which one of two forecasts may be wild
 HARD_CALL = 0.02  # a stated 0 or 1 is taken as this far from certain, unless finer forecasts were made
-
-
-def spaced(rows: int) -> slice:
-    return slice(None, None, -(-rows // QUANTILE_ROWS) or 1)
 
 
 def quantiles(values: Floats, levels: Sequence[float] | Floats) -> Floats:

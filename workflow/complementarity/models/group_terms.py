@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from complementarity.arrays import Floats, Integers
+from complementarity.arrays import Floats, Integers, dot
 from complementarity.models.expressions import ONE, ByLabel, Expression, applied, label_texts, weighted_sum
 from complementarity.models.families import Family
 from complementarity.models.regression import Fitted, Problem
@@ -31,7 +31,7 @@ class GroupTerms:
 
         before, after = (objective.loss(problem.truth, each) for each in (shared.held_out, held_out))
         gains = objective.weights * (before - after)
-        if gains.sum() <= np.linalg.norm(gains) or shares[0] == 1:  # within a standard error of no gain
+        if gains.sum() <= dot(gains, gains) ** 0.5 or shares[0] == 1:  # within a standard error of no gain
             return shared
         coefficients, names = np.tensordot(shares[1:], fits, 1), label_texts(labels)
         coefficients[0] -= (coefficients * regressions.centres).sum(axis=0)
@@ -70,7 +70,7 @@ class _Regressions:
         for place, values in enumerate(self.design[1:], start=1):
             self.centres[place] = np.bincount(groups, _by_row(weights * values), count) / mass / columns
             values -= self.centres[place].take(groups)
-            self.row_of_curvature[place] = _by_row(np.square(values)) @ weights / len(weights)
+            self.row_of_curvature[place] = dot(_by_row(np.square(values)), weights) / len(weights)
         self.row_of_curvature[self.row_of_curvature < 1e-200] = 1
 
     def fit(self, offset: Floats) -> tuple[list[Floats], list[Floats]]:

@@ -17,6 +17,7 @@ from complementarity.models.expressions import (
     Inputs,
     Let,
     applied,
+    evaluated,
     label_texts,
     weighted_sum,
 )
@@ -41,7 +42,7 @@ class Signals:
         """How candidates refer to them."""
         names = [str(len(self.values) + place) for place in range(len(expressions))]
         self.definitions |= dict(zip(names, expressions, strict=True))
-        self.values |= {name: self.definitions[name](self.source) for name in names}
+        self.values |= {name: evaluated(self.definitions[name], self.source.values) for name in names}
         return [Input(name) for name in names]
 
     @property
@@ -76,7 +77,7 @@ class Menu:
 
     def fit(self, truth: Floats, sample: Sample, objective: Objective) -> Stack:
         weights = sample.weights(self.units, 2)
-        units = self.units / np.sqrt(np.mean(weights * np.square(self.units)))
+        units = self.units / np.sqrt(np.einsum("i,i,i->", weights, self.units, self.units) / len(truth))
         problem = Problem(truth, self.signals.inputs, weights, units, sample.folds, sample.rows_per_cluster)
         expressions, forecasts = [], []
         for candidate in self.candidates:

@@ -10,11 +10,11 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from complementarity.arrays import Floats
+from complementarity.blockwise import blocks, products
 from complementarity.inference.folds import Folds
 from complementarity.models.expressions import ONE, Expression, Inputs, applied, weighted_sum
 from complementarity.models.families import Family
 
-BLOCK_CELLS = 2**15  # of rows × columns, so that the work stays in the processor's cache
 PILOT_ROWS, PILOT_CELLS = 2**13, 2**17  # a larger table's fit starts from that on so many of its rows
 MOST_STEPS = 25
 # The root mean square of a step in η, from which one more step is enough: it leaves about the square.
@@ -39,19 +39,13 @@ class Problem:
     rows_per_cluster: float
 
     @cached_property
-    def is_unweighted(self) -> bool:
-        return bool((self.weights == 1).all())
-
-    @cached_property
     def pilot(self) -> slice:
         rows, cells = len(self.truth), int(np.prod(self.inputs.shape))
         return slice(0, rows, -min(-rows // PILOT_ROWS, -cells // PILOT_CELLS))
 
     @cached_property
     def blocks(self) -> list[slice]:
-        rows = len(self.truth)
-        size = rows if self.pilot.step == 1 else -(-BLOCK_CELLS * rows // int(np.prod(self.inputs.shape)))
-        return [slice(start, min(start + size, rows), 1) for start in range(0, rows, size)]
+        return [self.pilot] if self.pilot.step == 1 else blocks(self.inputs.shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,19 +153,18 @@ class _Design:
         self.ridge = penalties + JITTER * len(problem.truth)
 
     def newton(
-        self, blocks: Sequence[slice], edges: Sequence[int], start: Floats, tolerance: float
+        self, parts: Sequence[slice], edges: Sequence[int], start: Floats, tolerance: float
     ) -> tuple[Floats, _Sums]:
         """Coefficients that are within one small step of the best, and the sums at them."""
-        coefficients, sums, step = start, self._sums(blocks, edges, start), None
+        coefficients, sums, step = start, self._sums(parts, edges, start), None
         for _ in range(0 if self.model.family.is_quadratic else MOST_STEPS):
             if step is None:
                 (step,) = self.steps(sums, np.ones((1, len(sums.gradients))), coefficients)
             if step @ sums.hessians.sum(axis=0) @ step <= tolerance**2 * sums.curvature:
                 break
-            tried = self._sums(blocks, edges, coefficients + step)
-            if sums.loss and tried.loss + self._penalty(coefficients + step) > sums.loss + self._penalty(
-                coefficients
-            ):
+            tried = self._sums(parts, edges, coefficients + step)
+            rise = tried.loss - sums.loss + self._penalty(coefficients + step) - self._penalty(coefficients)
+            if sums.loss and rise > 0:
                 step /= 2
             else:
                 coefficients, sums, step = coefficients + step, tried, None
@@ -199,28 +192,29 @@ class _Design:
     def _penalty(self, coefficients: Floats) -> float:
         return float(self.ridge @ np.square(self._standardised(coefficients))) / 2
 
-    def _sums(self, blocks: Sequence[slice], edges: Sequence[int], coefficients: Floats) -> _Sums:
+    def _sums(self, parts: Sequence[slice], edges: Sequence[int], coefficients: Floats) -> _Sums:
         problem, family, size = self.problem, self.model.family, len(self.terms)
         gradients, hessians = np.zeros((len(edges) - 1, size)), np.zeros((len(edges) - 1, size, size))
         loss = curvature = 0.0
-        for rows, values, offset in self._each(blocks):
+        for rows, values, offset in self._each(parts):
             eta = combination(coefficients, values) + offset if coefficients.any() else offset
             found = family.derivatives(problem.truth[rows], eta, problem.units[rows])
             weights = problem.weights[rows]
             pull, bend = (found.pull.T * weights).T, (found.curvature.T * weights).T
             loss += float(np.sum(weights * found.loss))
             curvature += float(np.sum(bend.T * np.square(found.unit)))
-            if family.adds_up_to_one:  # a feature counts only by how it differs between a row's classes
-                values = values - np.einsum("fik,ik->fi", values, found.curvature)[..., None]
-            bent = values if family.is_quadratic and problem.is_unweighted else values * bend
+            bent = values * bend
             for stretch, part in overlaps(edges, rows):
                 flat = values[:, part].reshape(size, -1)
                 gradients[stretch] += flat @ pull[part].ravel()
-                hessians[stretch] += bent[:, part].reshape(size, -1) @ flat.T
+                hessians[stretch] += products(bent[:, part].reshape(size, -1), flat)
+                if family.adds_up_to_one:  # a feature counts only by how it differs between a row's classes
+                    means = np.einsum("fik,ik->fi", values[:, part], found.curvature[part])
+                    hessians[stretch] -= products(means * weights[part], means)
         return _Sums(gradients, hessians, loss, curvature)
 
-    def _each(self, blocks: Iterable[slice]) -> Iterator[tuple[slice, Floats, Floats]]:
-        for rows in blocks:
+    def _each(self, parts: Iterable[slice]) -> Iterator[tuple[slice, Floats, Floats]]:
+        for rows in parts:
             yield rows, *(self._pilot if rows == self.problem.pilot else self._evaluate(rows))
 
     def _evaluate(self, rows: slice) -> tuple[Floats, Floats]:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Floats, dot
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import Dependence, shares_errors
 from complementarity.inference.folds import WARM_UP, Folds
@@ -132,7 +132,7 @@ class Sample:
 
     def typical_error(self, units: Floats) -> float:
         """Of today's forecast, in a row of the usual weight."""
-        return float(np.sqrt(self.weights(units, 2)) @ np.abs(self.errors)) / len(self) or 1.0
+        return dot(np.sqrt(self.weights(units, 2)), np.abs(self.errors)) / len(self) or 1.0
 
     def promise_weights(self, power: int) -> Floats:
         """The rows' weights in the loss that a rule is held to.

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.optimize import nnls
 
 from complementarity.arrays import Booleans, Floats
+from complementarity.blockwise import products
 from complementarity.models.regression import Problem, combination, overlaps
 
 HALVES = 16
@@ -23,7 +24,8 @@ class Objective:
 
     Attributes:
         loss: For each row.
-        errors: Linear in the forecast. Unless there is a `gradient`, their squares stand in for the loss.
+        errors: Linear in the forecast, of which they take several at once. Their squares stand in for the
+            loss, reweighted if there is a `gradient`.
         gradient: Of a loss that is not quadratic.
         weights: Of the rows in the loss.
         has_kink: Whether the gradient jumps where the error is 0, as that of a quantile does.
@@ -45,31 +47,28 @@ def stack(forecasts: Sequence[Floats], problem: Problem, objective: Objective) -
     def on(rows: slice) -> Floats:
         return np.array([forecast[rows] for forecast in forecasts])
 
-    def weighted_errors(rows: slice, near: Floats | None) -> Floats:
-        """Such that their squares have the slope of the loss at the blend with the weights `near`."""
-        truth, weights = problem.truth[rows], objective.weights[rows]
-        errors = np.array([objective.errors(truth, forecast[rows]) for forecast in forecasts])
+    def weighted_errors(rows: slice, near: Floats | None) -> tuple[Floats, Floats]:
+        """With and without the weights that give their squares the slope of the loss at the blend `near`."""
+        truth, weights, values = problem.truth[rows], objective.weights[rows], on(rows)
+        errors = objective.errors(truth, values)
         weights = weights.reshape(-1, *[1] * (errors.ndim - 2))
         if objective.gradient and near is not None:
-            blend = combination(near, on(rows))
-            weights = weights * _as_squared(
-                objective.gradient(truth, blend), objective.errors(truth, blend), objective.has_kink
-            )
-        errors *= np.sqrt(weights)
-        return errors
+            slopes = objective.gradient(truth, combination(near, values))
+            weights = weights * _as_squared(slopes, combination(near, errors), objective.has_kink)
+        return errors * weights, errors
 
     near, pilot, starts = None, problem.pilot, problem.folds.starts
     if objective.gradient:  # iteratively reweighted least squares
         losses = [objective.weights[pilot] @ objective.loss(problem.truth[pilot], each) for each in on(pilot)]
         near = np.eye(len(forecasts))[np.argmin(losses)]
         for _ in range(REWEIGHTINGS - 1):
-            (near,) = _convex_least_squares(_gram(weighted_errors(pilot, near))[None])
+            (near,) = _convex_least_squares(_gram(*weighted_errors(pilot, near))[None])
 
     grams = np.zeros((len(starts) - 1, len(forecasts), len(forecasts)))
     for rows in problem.blocks:
-        errors = weighted_errors(rows, near)
+        weighted, errors = weighted_errors(rows, near)
         for fold, part in overlaps(starts, rows):
-            grams[fold] += _gram(errors[:, part])
+            grams[fold] += _gram(weighted[:, part], errors[:, part])
     halves = _halves(len(grams))
     by_half = _convex_least_squares(np.einsum("hf,fij->hij", halves, grams))
     shares, by_fold = by_half.mean(axis=0), (~halves).T @ by_half / (HALVES / 2)
@@ -83,9 +82,8 @@ def stack(forecasts: Sequence[Floats], problem: Problem, objective: Objective) -
     return shares / shares.sum(), held_out
 
 
-def _gram(errors: Floats) -> Floats:
-    flat = errors.reshape(len(errors), -1)
-    return flat @ flat.T
+def _gram(first: Floats, second: Floats) -> Floats:
+    return products(first.reshape(len(first), -1), second.reshape(len(first), -1))
 
 
 def _as_squared(gradient: Floats, errors: Floats, has_kink: bool) -> Floats:

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
 from complementarity.arrays import Floats, Integers, row_max
@@ -58,7 +59,7 @@ def bias(truth: Integers, chances: Floats, sample: Sample, penalty: float) -> Te
 def confusion(signal: Expression, truth: Integers, chances: Floats, sample: Sample, penalty: float) -> Term:
     """ln P(said | true), less what it would be if all classes were alike, towards which it is shrunk."""
     count = chances.shape[1]
-    cells, places = np.unique(chances.argmax(axis=1) * count + truth, return_inverse=True)
+    places, cells = pd.factorize(chances.argmax(axis=1) * count + truth, sort=True)
     said, true = np.divmod(cells, count)
 
     def feature(seen: Floats) -> Expression:

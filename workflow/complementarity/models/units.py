@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Floats, dot, spaced
 from complementarity.forecasts import Forecasts, Labels
 from complementarity.inference.dependence import Dependence
-from complementarity.models.features import quantiles, spaced
+from complementarity.models.features import quantiles
 from complementarity.tuning import TAILLESS_FACTOR, TAILLESS_KURTOSIS
 
 # Amounts are "of all sizes" when the largest quarter is this many times the smallest, and the errors grow at
@@ -76,10 +76,13 @@ def usual_size(errors: Floats) -> float:
     sizes = np.abs(errors)
     sizes = np.minimum(sizes, WINSORISED_AT * quantiles(sizes, [0.9])[0] or np.inf)
     factor = np.interp(kurtosis(sizes), [1, TAILLESS_KURTOSIS], [TAILLESS_FACTOR, 1])
-    return float(factor * np.sqrt(sizes @ sizes / len(sizes)))
+    return float(factor * np.sqrt(dot(sizes, sizes) / len(sizes)))
 
 
 def kurtosis(errors: Floats) -> float:
     """About 0. It is 3 for a Gaussian, and 1 for errors that are all of one size."""
     squares = np.square(errors)
-    return float(np.mean(np.square(squares / variance))) if (variance := squares.mean()) else 1.0
+    if not (total := squares.sum()):
+        return 1.0
+    squares /= total
+    return dot(squares, squares) * len(squares)

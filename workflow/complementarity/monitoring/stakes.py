@@ -6,6 +6,7 @@ import numpy as np
 
 from complementarity.arrays import Floats
 from complementarity.forecasts import Forecasts, is_missing
+from complementarity.outcomes.discrete import Discrete
 from complementarity.rules.rule import Rule
 
 
@@ -33,16 +34,16 @@ def stakes_of(rule: Rule, table: Forecasts, forecast: Floats, scales: Floats, us
     """In the rule's own loss. An amount is in units of `scales`, in which today's errs by `usual_error`."""
     outcome, truth = rule.outcome, table.truth
     today = rule.current_forecast(table)
-    if outcome.power:
+    if isinstance(outcome, Discrete):
+        adverse, favourable = outcome.extremes(today, forecast)
+        right = favourable
+    else:
         truth, today, forecast = ((each.T / scales).T for each in (truth, today, forecast))
         right, middle = outcome.point(forecast), outcome.point(today + forecast) / 2
         adverse, favourable = middle - usual_error, middle + usual_error
-    else:
-        adverse, favourable = outcome.extremes(today, forecast)
-        right = favourable
 
     def gain_if(happened: Floats) -> Floats:
-        return outcome.loss(happened, today) - outcome.loss(happened, forecast)
+        return outcome.gain(happened, today, forecast)
 
     known, truth = np.where(np.isnan(truth), np.nan, 1.0), np.nan_to_num(truth)
     best = np.where(is_missing(today - forecast), np.nan, gain_if(right))

@@ -19,6 +19,7 @@ from complementarity.models.features import HARD_CALL, MOST_REFINED, as_they_are
 from complementarity.models.menu import Menu, Signals
 from complementarity.models.regression import Regression, Term
 from complementarity.models.sample import Sample
+from complementarity.outcomes.discrete import Discrete
 from complementarity.outcomes.outcome import Outcome
 from complementarity.tuning import CLASS_SLOPE_PENALTY, REFINEMENT_PENALTY
 
@@ -26,7 +27,7 @@ DOUBT = 1e-4  # spread over the classes, so that a fitted forecast rules none ou
 
 
 @dataclass(frozen=True)
-class Classes(Outcome):
+class Classes(Discrete):
     """An outcome is a position in `names`. The squared error is the Brier score."""
 
     names: tuple[Label, ...]
@@ -39,8 +40,11 @@ class Classes(Outcome):
     def loss(self, truth: Floats, forecast: Floats) -> Floats:
         return (log_loss if self.scoring == "log" else squared_error)(truth, forecast)
 
-    def losses_by_class(self, forecast: Floats) -> Floats:
-        """Each row's loss if each class were the true one."""
+    @property
+    def possible(self) -> Floats:
+        return np.arange(len(self.names), dtype=float)
+
+    def possible_losses(self, forecast: Floats) -> Floats:
         if self.scoring == "log":
             return -np.log(np.clip(forecast, LEAST_PROBABILITY, 1))
         return np.einsum("ik,ik->i", forecast, forecast)[:, None] + 1 - 2 * forecast
@@ -50,22 +54,11 @@ class Classes(Outcome):
             return -self.ideal(truth) / np.maximum(forecast, LEAST_PROBABILITY)
         return 2 * (forecast - self.ideal(truth))
 
-    def worst_case(self, before: Floats, after: Floats, allowance: float = 0.0) -> Floats:
-        return (self.losses_by_class(after) - (1 + allowance) * self.losses_by_class(before)).max(axis=1)
-
-    def stakes(self, before: Floats, after: Floats, sample: Sample) -> tuple[Floats, Floats]:
-        gains = self.losses_by_class(before) - self.losses_by_class(after)
-        worst = np.maximum(row_max(-gains), 0)
-        return worst, worst * np.maximum(row_max(gains), 0)
-
-    def extremes(self, before: Floats, after: Floats) -> tuple[Floats, Floats]:
-        return (after - before).argmin(axis=1) * 1.0, (after - before).argmax(axis=1) * 1.0
-
     def with_other_losses(self) -> Sequence[Outcome]:
         return [self, replace(self, scoring="squared" if self.scoring == "log" else "log")]
 
     def ideal(self, truth: Floats) -> Floats:
-        return (truth[:, None] == np.arange(len(self.names))).astype(float)
+        return (truth[:, None] == self.possible).astype(float)
 
     def point(self, forecast: Floats) -> Floats:
         return row_max(forecast)
@@ -137,7 +130,7 @@ class Classes(Outcome):
 
 
 @dataclass(frozen=True)
-class Choice(Outcome):
+class Choice(Discrete):
     """Which class to choose. A forecast is 1 for that class, and classes that tie share it.
 
     Attributes:
@@ -165,20 +158,18 @@ class Choice(Outcome):
             return "wrong labels"
         return "grades" if self == self.classes.labels else "cost"
 
-    def losses_by_class(self, forecast: Floats) -> Floats:
+    @property
+    def possible(self) -> Floats:
+        return self.classes.possible
+
+    def possible_losses(self, forecast: Floats) -> Floats:
         return 1 - forecast if self.costs is None else forecast @ np.array(self.costs).T
 
     def loss(self, truth: Floats, forecast: Floats) -> Floats:
-        return self.losses_by_class(forecast)[np.arange(len(truth)), truth.astype(np.intp)]
+        return self.possible_losses(forecast)[np.arange(len(truth)), truth.astype(np.intp)]
 
     def gradient(self, truth: Floats, forecast: Floats) -> Floats:
         return 1 - self.ideal(truth) if self.costs is None else np.array(self.costs)[truth.astype(np.intp)]
-
-    worst_case, stakes = Classes.worst_case, Classes.stakes  # type: ignore[assignment]
-
-    def extremes(self, before: Floats, after: Floats) -> tuple[Floats, Floats]:
-        gains = self.losses_by_class(before) - self.losses_by_class(after)
-        return gains.argmin(axis=1) * 1.0, gains.argmax(axis=1) * 1.0
 
     def ideal(self, truth: Floats) -> Floats:
         return self.classes.ideal(truth)

@@ -15,14 +15,14 @@ from complementarity.models.expressions import Expression, Input, reaches
 from complementarity.models.menu import Menu
 from complementarity.models.regression import Fitted
 from complementarity.models.sample import Sample
-from complementarity.outcomes.outcome import Outcome
+from complementarity.outcomes.discrete import Discrete
 from complementarity.outcomes.probability import Probability
 
 JUST_BELOW = 1 - 1e-9  # a cut must take in the rows that tie at it, however a spreadsheet rounds
 
 
 @dataclass(frozen=True)
-class Decision(Outcome):
+class Decision(Discrete):
     """A forecast is the action, 1 or 0. Its loss is the utility that it forgoes.
 
     Attributes:
@@ -50,15 +50,12 @@ class Decision(Outcome):
     def gradient(self, truth: Floats, forecast: Floats) -> Floats:
         return self.cost - self.target(truth)
 
-    def worst_case(self, before: Floats, after: Floats, allowance: float = 0.0) -> Floats:
-        wasted, missed = after - (1 + allowance) * before, 1 - after - (1 + allowance) * (1 - before)
-        return np.maximum(self.cost * wasted, (1 - self.cost) * missed)
-
-    def extremes(self, before: Floats, after: Floats) -> tuple[Floats, Floats]:
-        failure, success = self.inputs.no, self.inputs.yes
-        if self.threshold is not None:
-            failure, success = np.inf if self.at_most else -np.inf, self.threshold
-        return np.where(after > before, failure, success), np.where(after > before, success, failure)
+    @property
+    def possible(self) -> Floats:
+        """A failure and a success."""
+        if self.threshold is None:
+            return self.inputs.possible
+        return np.array([np.inf if self.at_most else -np.inf, self.threshold])
 
     def ideal(self, truth: Floats) -> Floats:
         return self.target(truth)
@@ -81,9 +78,8 @@ class Decision(Outcome):
 
     def target(self, truth: Floats) -> Floats:
         """1 for a success, and NaN where the outcome is not known."""
-        if self.threshold is None:
-            return np.heaviside(truth - self.inputs.yes, 1.0)
-        return np.heaviside(self.threshold - truth if self.at_most else truth - self.threshold, 1.0)
+        limit = self.inputs.yes if self.threshold is None else self.threshold
+        return np.where(np.isnan(truth), np.nan, truth <= limit if self.at_most else truth >= limit)
 
     def acting(self, forecast: Expression) -> Expression:
         return reaches(forecast, self.cost)

@@ -25,21 +25,17 @@ class Grades(Classes):
     def loss_name(self) -> str:
         return "log" if self.scoring == "log" else "ranked probability"
 
-    @property
-    def _places(self) -> Floats:
-        return np.arange(len(self.names), dtype=float)
-
     def errors(self, truth: Floats, forecast: Floats) -> Floats:
-        return forecast.cumsum(axis=1) - (truth[:, None] <= self._places)
+        return forecast.cumsum(axis=-1) - (truth[:, None] <= self.possible)
 
     def loss(self, truth: Floats, forecast: Floats) -> Floats:
         if self.scoring == "log":
             return super().loss(truth, forecast)
         return np.square(self.errors(truth, forecast)).sum(axis=1)
 
-    def losses_by_class(self, forecast: Floats) -> Floats:
+    def possible_losses(self, forecast: Floats) -> Floats:
         if self.scoring == "log":
-            return super().losses_by_class(forecast)
+            return super().possible_losses(forecast)
         below = forecast.cumsum(axis=1)
         return np.square(below).sum(axis=1, keepdims=True) + _from_each_on(1 - 2 * below)
 
@@ -48,19 +44,15 @@ class Grades(Classes):
             return super().gradient(truth, forecast)
         return 2 * _from_each_on(self.errors(truth, forecast))
 
-    def extremes(self, before: Floats, after: Floats) -> tuple[Floats, Floats]:
-        gains = self.losses_by_class(before) - self.losses_by_class(after)
-        return gains.argmin(axis=1) * 1.0, gains.argmax(axis=1) * 1.0
-
     def point(self, forecast: Floats) -> Floats:
-        return forecast @ self._places
+        return forecast @ self.possible
 
     def miss(self, truth: Floats, forecast: Floats) -> Floats:
         return truth - self.point(forecast)
 
     @property
     def labels(self) -> Choice:
-        distances = np.abs(self._places - self._places[:, None])
+        distances = np.abs(self.possible - self.possible[:, None])
         return Choice(self, tuple(map(tuple, distances.tolist())))
 
     def residuals(self, truth: Floats, forecast: Floats) -> Floats:
@@ -74,7 +66,7 @@ class Grades(Classes):
 
         They must not have tallies: beside free intercepts, a tally out of fold betrays its fold's outcomes.
         """
-        centred = self._places - self._places.mean()
+        centred = self.possible - self.possible.mean()
         place = ByColumn(tuple(centred.tolist()))
         is_few = len(centred) <= MOST_INTERCEPTS
         shapes = np.eye(len(centred))[1:] if is_few else chebvander(centred / centred[-1], DEGREE).T[1:]

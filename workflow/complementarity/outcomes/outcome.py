@@ -40,6 +40,10 @@ class Outcome(ABC):
     def loss(self, truth: Floats, forecast: Floats) -> Floats:
         """For each row."""
 
+    def gain(self, truth: Floats, before: Floats, after: Floats) -> Floats:
+        """How far a change of forecast lowers each row's loss."""
+        return self.loss(truth, before) - self.loss(truth, after)
+
     @abstractmethod
     def gradient(self, truth: Floats, forecast: Floats) -> Floats:
         """Of each row's loss, in its forecast."""
@@ -49,15 +53,10 @@ class Outcome(ABC):
         """For each row, the most by which the loss of `after` can pass (1 + allowance) times that of
         `before`, whatever happens."""
 
+    @abstractmethod
     def stakes(self, before: Floats, after: Floats, sample: Sample) -> tuple[Floats, Floats | None]:
         """What each row may lose by a change; and, if that is known, the largest variance that its gain can
         have with a mean of 0."""
-        worst = np.maximum(self.worst_case(before, after), 0)
-        return worst, None if self.power else worst * np.maximum(self.worst_case(after, before), 0)
-
-    def extremes(self, before: Floats, after: Floats) -> tuple[Floats, Floats]:
-        """If the outcome is one of a few values: the one that a change moves away from, and towards."""
-        raise NotImplementedError
 
     def with_other_losses(self) -> Sequence["Outcome"]:
         """This outcome under each loss that a report should show, its own first."""

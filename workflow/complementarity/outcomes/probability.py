@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from complementarity.arrays import Booleans, Floats
+from complementarity.arrays import Booleans, Floats, dot
 from complementarity.errors import InputError
 from complementarity.forecasts import PEOPLE
 from complementarity.losses import LEAST_PROBABILITY, absolute_error, log_loss, squared_error
@@ -26,18 +26,17 @@ from complementarity.models.group_terms import GroupTerms
 from complementarity.models.menu import Menu, Signals
 from complementarity.models.regression import Regression, Term
 from complementarity.models.sample import Sample
+from complementarity.outcomes.discrete import Discrete
 from complementarity.outcomes.outcome import Outcome
 from complementarity.tuning import REFINEMENT_PENALTY, SLOPE_PENALTY
 
 OVERSHOOT = 0.1  # of the range from no to yes: a model's probabilities may pass a little beyond it
-USUAL_MARGIN = (
-    1e-3  # between a fitted chance and 0 or 1, unless the event is rare or finer forecasts were made
-)
+USUAL_MARGIN = 1e-3  # between a fitted chance and 0 or 1, unless events are rare or forecasts were finer
 LINE_MARGIN = 20  # times the usual one, so 2%: where a line hits its limit says little about how sure to be
 
 
 @dataclass(frozen=True)
-class Probability(Outcome):
+class Probability(Discrete):
     """Outcomes are coded `no` and `yes`, and a probability lies between the two in proportion.
 
     Attributes:
@@ -66,14 +65,9 @@ class Probability(Outcome):
             return (chance - self.target(truth)) / (chance * (1 - chance) * (self.yes - self.no))
         return 2 * (forecast - truth) if self.scoring == "squared" else np.sign(forecast - truth)
 
-    def worst_case(self, before: Floats, after: Floats, allowance: float = 0.0) -> Floats:
-        outcomes = (np.full(len(before), code) for code in (self.no, self.yes))
-        return np.maximum(
-            *(self.loss(each, after) - (1 + allowance) * self.loss(each, before) for each in outcomes)
-        )
-
-    def extremes(self, before: Floats, after: Floats) -> tuple[Floats, Floats]:
-        return np.where(after > before, self.no, self.yes), np.where(after > before, self.yes, self.no)
+    @property
+    def possible(self) -> Floats:
+        return np.array([self.no, self.yes], float)
 
     def with_other_losses(self) -> Sequence[Outcome]:
         others = (replace(self, scoring=name) for name in ("squared", "absolute", "log"))  # type: ignore[arg-type]
@@ -139,7 +133,7 @@ class Probability(Outcome):
                 for name, signal in zip(names, guarded, strict=True)
             ]
         )
-        margin = self._least_doubt(sample, float(happened @ sample.counts) / len(sample))
+        margin = self._least_doubt(sample, dot(happened, sample.counts) / len(sample))
         family = Logistic(margin)
         curves = bends(logits, signals.inputs)
         curves += [Term(Product(plain[0], logit), REFINEMENT_PENALTY) for logit in logits[1:MOST_REFINED]]

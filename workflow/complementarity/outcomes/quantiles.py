@@ -11,7 +11,7 @@ from scipy.special import ndtri
 from complementarity.arrays import Floats
 from complementarity.losses import pinball_loss
 from complementarity.models.column_expressions import Across, ByColumn, Sorted
-from complementarity.models.controls import Controls, spline
+from complementarity.models.controls import Controls, Hinge, spline
 from complementarity.models.expressions import Expression, Input, Product, mean_of
 from complementarity.models.families import Family, Pinball
 from complementarity.models.features import group_features, teams
@@ -89,7 +89,7 @@ class Quantiles(Quantity):
         middle = spline(self.point(known), clusters)
         if len(self.levels) == 1:
             return Controls(middle)
-        return Controls([*middle, lambda: known[:, -1] - known[:, 0]], by_cell=[known])
+        return Controls([*middle, Hinge(known[:, -1] - known[:, 0])], by_cell=[known])
 
     def family(self, sample: Sample, units: Floats) -> Family:
         return Pinball(self.levels, sample.typical_error(units))

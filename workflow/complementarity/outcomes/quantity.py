@@ -7,6 +7,7 @@ from typing import ClassVar
 import numpy as np
 
 from complementarity.arrays import Floats
+from complementarity.blockwise import by_blocks
 from complementarity.losses import absolute_error, squared_error
 from complementarity.models.expressions import Clip, Expression, Input, Sum, Tether, mean_of
 from complementarity.models.families import Family, LogMean, Pinball
@@ -47,10 +48,14 @@ class Quantity(Outcome):
 
     def stakes(self, before: Floats, after: Floats, sample: Sample) -> tuple[Floats, Floats | None]:
         """There is no worst case, so this is a large miss on the side where it hurts."""
-        truth, units, move = sample.tested_truth, sample.all_units, after - before
-        usual = max(usual_size((truth - each) / units) for each in (before, after))
-        adverse = self.valid(before - np.copysign(SHOCK_IN_ERRORS * usual * units, move))
-        return np.maximum(move * (after + before - 2 * adverse), 0), None
+        truth, units = sample.tested_truth, sample.all_units
+        shock = SHOCK_IN_ERRORS * max(usual_size((truth - each) / units) for each in (before, after))
+
+        def lost(before: Floats, after: Floats, units: Floats) -> Floats:
+            adverse = self.valid(before - np.copysign(shock * units, move := after - before))
+            return np.maximum(move * (after + before - 2 * adverse), 0)
+
+        return by_blocks(lost, before, after, units), None
 
     def with_other_losses(self) -> Sequence[Outcome]:
         others = (kind(self.never_negative) for kind in (Quantity, Median))

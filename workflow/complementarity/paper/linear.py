@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Floats, dot
 from complementarity.errors import InputError
 from complementarity.forecasts import PEOPLE, Forecasts
 from complementarity.inference.dependence import Dependence
 from complementarity.inference.evidence import Evidence
 from complementarity.inference.intervals import Interval
-from complementarity.inference.score_test import dot, quotient, score_test, trusted_range
+from complementarity.inference.score_test import quotient, score_test, trusted_range
 from complementarity.models.expressions import Expression, Input, Sum, clipped, difference
 from complementarity.outcomes.outcome import Outcome
 from complementarity.outcomes.probability import Probability

@@ -10,12 +10,11 @@ from functools import partial
 
 import numpy as np
 
-from complementarity.arrays import Floats, row_sum
+from complementarity.arrays import Floats, dot, row_sum, spaced
 from complementarity.inference.dependence import MINIMUM_CLUSTERS
 from complementarity.inference.gain_test import Change, GainTest
 from complementarity.inference.score_test import ScoreTest, score_test, trusted_range
 from complementarity.inference.unseen import Exposure
-from complementarity.models.features import spaced
 from complementarity.models.menu import Stack
 from complementarity.models.sample import Sample
 from complementarity.outcomes.outcome import Outcome
@@ -60,7 +59,7 @@ def contribution(sample: Sample, outcome: Outcome, added: str, given: str, witho
     root = np.sqrt(sample.counts) / units
     if basis.power and known is not sample.inputs.values[given]:  # a wild input says nothing of the rest
         root *= basis.point(known) == basis.point(sample.inputs.values[given])
-    root /= np.sqrt(root @ root / len(root)) or 1.0
+    root /= np.sqrt(dot(root, root) / len(root)) or 1.0
     scale = units if basis.power == 1 else 1.0  # such a loss has a gradient with no unit
 
     controls = basis.controls(known, chance, dependence.count)
@@ -69,7 +68,7 @@ def contribution(sample: Sample, outcome: Outcome, added: str, given: str, witho
     (error, surprise), fitted = replace(controls, groups=[*controls.groups, *groups]).remove(
         [residuals, new], root
     )
-    if np.vdot(surprise, surprise) <= ROUNDING * np.sum(np.square((new - new[0]).T * root)):
+    if dot(flat := surprise.ravel(), flat) <= ROUNDING * np.sum(np.square((new - new[0]).T * root)):
         surprise *= 0
 
     size = signed_size(surprise.T)
@@ -79,7 +78,7 @@ def contribution(sample: Sample, outcome: Outcome, added: str, given: str, witho
         along = np.einsum("ki,ki->i", direction, error)
     else:
         direction, along = np.ones(len(size)), error
-    side = 1.0 if held @ along >= 0 else -1.0
+    side = 1.0 if dot(held, along) >= 0 else -1.0
     if bounds := basis.score_range(chance, (side * np.sign(held) * direction).T):
         shocks, variance = -bounds[0] * root * scale, bounds[1] * np.square(root * scale)
         test = score_test(held, along, dependence, fitted, variance)
@@ -92,7 +91,7 @@ def contribution(sample: Sample, outcome: Outcome, added: str, given: str, witho
     scores, some = held * along, spaced(len(root))
     if bounds and surprise.size > len(root):
         # The score test reads skew from the signs of the surprises, which several columns do not have.
-        change = Change(held, scores * (side > 0), np.abs(held) * shocks, np.square(held) * variance)
+        change = Change(lambda: held, scores * (side > 0), np.abs(held) * shocks, np.square(held) * variance)
         is_shown: Callable[[float], bool] = GainTest.of(change, dependence).passes
     else:
         exposure = Exposure.of(side * scores, np.abs(held) * shocks, dependence)

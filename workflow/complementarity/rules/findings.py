@@ -1,6 +1,8 @@
 """What the procedure found, gathered with its rule: gains, weights, and why a forecast goes unused."""
 
 from dataclasses import replace
+from functools import partial
+from operator import call
 
 import numpy as np
 
@@ -40,15 +42,15 @@ def fitted_rule(procedure: Procedure, as_columns: bool = False) -> FittedRule:
 
 
 def _work_ahead(procedure: Procedure) -> None:
-    """The findings need each side's stack and the pair's, which threads can fit side by side."""
-    current, rows = procedure.current, len(procedure.table)
-    trials = {name: procedure.trial(name) for name in procedure.others if procedure.table.has(name).any()}
-    stacks = [
-        (trial, names) for name, trial in trials.items() for names in [(current, name), (current,), (name,)]
-    ]
-    for_each(lambda task: task[0].stack(*task[1]), dict.fromkeys(stacks), rows)
-    pairs = [(trial, names) for name, trial in trials.items() for names in [(name, current), (current, name)]]
-    for_each(lambda task: task[0].contribution(*task[1]), pairs, rows)
+    """What the findings always need, which threads can work out side by side."""
+    current, tasks = procedure.current, []
+    for name in filter(lambda name: procedure.table.has(name).any(), procedure.others):
+        trial = procedure.trial(name)
+        tasks += [partial(trial.stack, current, name), partial(trial.contribution, name, current)]
+        tasks += [partial(trial.stack, name), partial(procedure.alone, current, trial)]
+    for_each(call, tasks, len(procedure.table))
+    tasks = [partial(procedure.alone, name, procedure.trial(name)) for name in procedure.useful]
+    for_each(call, [lambda: procedure.best, *tasks], len(procedure.table))
 
 
 def _with_findings(procedure: Procedure, options: list[Option], names: list[str]) -> FittedRule:
@@ -74,7 +76,11 @@ def _with_findings(procedure: Procedure, options: list[Option], names: list[str]
         return replace(found, reason=NO_AI)
     leader, together = names[0], trial.proposal(current, *names)
     over = {side: trial.gain(trial.proposal(side), together, level) for side in (current, leader)}
-    is_mutual = leader in procedure.adding and trial.contribution(current, leader).is_shown(level)
+    is_complementary = (
+        leader in procedure.adding
+        and all(gain.reduction.low > 0 for gain in over.values())
+        and trial.beats(trial.proposal(leader).held_out, together.held_out, level)
+    )
     weights = weights_of(chosen)
     margin, largest = 1.0, procedure.largest_share(leader)
     if options and current == PEOPLE:
@@ -90,7 +96,7 @@ def _with_findings(procedure: Procedure, options: list[Option], names: list[str]
         reason="" if options else _why_unused(procedure, leader),
         over_people=over[PEOPLE],
         over_ai=over[leader if current == PEOPLE else current],
-        is_complementary=is_mutual and all(gain.reduction.low > 0 for gain in over.values()),
+        is_complementary=is_complementary,
         evidence=procedure.contributions[leader].test.evidence(level),
         largest_share=min(largest, 1.0),
         break_even_margin=margin,

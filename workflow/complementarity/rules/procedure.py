@@ -20,7 +20,7 @@ from complementarity.inference.step_down import step_down
 from complementarity.models.features import MOST_REFINED
 from complementarity.models.regression import Fitted
 from complementarity.outcomes.outcome import Outcome
-from complementarity.parallel import for_each
+from complementarity.parallel import for_each, once
 from complementarity.rules.contribution import Contribution
 from complementarity.rules.rule import Case, Rule
 from complementarity.rules.trial import Trial
@@ -97,7 +97,6 @@ class Procedure:
     def contributions(self) -> dict[str, Contribution]:
         """Of each other forecast that has any rows, the most promising first."""
         trials = {name: self.trial(name) for name in self.others if self._rows[name].any()}
-        for_each(lambda trial: trial.stack(self.current), set(trials.values()), len(self.table))
         found = for_each(lambda name: trials[name].contribution(name, self.current), trials, len(self.table))
         return dict(sorted(found.items(), key=lambda pair: -pair[1].share * len(trials[pair[0]].truth)))
 
@@ -168,18 +167,12 @@ class Procedure:
         """The rule that uses today's forecast alone."""
         return self.alone(self.current, self.trial())
 
+    @once
     def alone(self, name: str, trial: Trial) -> Option:
         """One forecast by itself: as it is, unless recalibrating it is shown to help."""
-        if (name, trial) not in self._alone:
-            share = RECALIBRATION_SHARE + COMBINATION_SHARE * (not self.others)
-            raw = trial.today if name == self.current else trial.as_it_is(name)
-            fitted = trial.towards(raw, trial.proposal(name), self.alpha * share) or raw
-            self._alone[name, trial] = Option((name,), fitted, trial)
-        return self._alone[name, trial]
-
-    @cached_property
-    def _alone(self) -> dict[tuple[str, Trial], Option]:
-        return {}
+        share = RECALIBRATION_SHARE + COMBINATION_SHARE * (not self.others)
+        raw = trial.today if name == self.current else trial.as_it_is(name)
+        return Option((name,), trial.towards(raw, trial.proposal(name), self.alpha * share) or raw, trial)
 
     @cached_property
     def team(self) -> tuple[str, ...]:
@@ -279,6 +272,7 @@ class BestGuess(Procedure):
     def adding(self) -> list[str]:
         return [name for name, found in self.contributions.items() if found.surprise.any()]
 
+    @once
     def alone(self, name: str, trial: Trial) -> Option:
         return Option((name,), trial.proposal(name), trial)
 

@@ -4,12 +4,12 @@ from functools import cached_property
 
 import numpy as np
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Floats, dot, spaced
+from complementarity.blockwise import by_blocks
 from complementarity.forecasts import Forecasts
 from complementarity.inference.gain_test import Change, GainTest, longest_safe_step
 from complementarity.inference.intervals import ratio_interval
 from complementarity.models.expressions import Input, Inputs, weighted_sum
-from complementarity.models.features import spaced
 from complementarity.models.menu import Stack
 from complementarity.models.ordering import in_order
 from complementarity.models.regression import Fitted
@@ -17,6 +17,7 @@ from complementarity.models.sample import Sample
 from complementarity.models.stacking import Objective
 from complementarity.models.units import kurtosis
 from complementarity.outcomes.outcome import Outcome
+from complementarity.parallel import once
 from complementarity.rules.contribution import Contribution, contribution, signed_size
 from complementarity.rules.fitted import Gain
 from complementarity.tuning import HEAVY_TAILED_SHARE, PERSISTENT_SHARE, USUAL_KURTOSIS
@@ -30,33 +31,23 @@ class Trial:
         points = {name: outcome.point(each) for name, each in rows.inputs.items()} if outcome.power else {}
         self.sample = Sample(rows, repeats, current, outcome.miss(rows.truth, rows.inputs[current]), points)
         self.outcome, self.current, self.alpha, self.truth = outcome, current, alpha, self.sample.tested_truth
-        self._stacks: dict[tuple[str, ...], Stack] = {}
-        self._contributions: dict[tuple[str, str], Contribution] = {}
 
+    @once
     def stack(self, *names: str) -> Stack:
         """The best forecast that these inputs allow. For a decision, it is the chance of success."""
-        if names not in self._stacks:
-            basis, menu = self.outcome.basis, self.outcome.menu(names, self.sample)
-            gradient = None if basis.is_quadratic else basis.gradient
-            objective = Objective(
-                basis.loss,
-                basis.errors,
-                gradient,
-                self.sample.weights(menu.units, basis.power),
-                basis.power == 1,
-            )
-            self._stacks[names] = menu.fit(self.outcome.target(self.truth), self.sample, objective)
-        return self._stacks[names]
+        basis, menu = self.outcome.basis, self.outcome.menu(names, self.sample)
+        gradient = None if basis.is_quadratic else basis.gradient
+        weights = self.sample.weights(menu.units, basis.power)
+        objective = Objective(basis.loss, basis.errors, gradient, weights, basis.power == 1)
+        return menu.fit(self.outcome.target(self.truth), self.sample, objective)
 
     def proposal(self, *names: str) -> Fitted:
         """What that stack would have one do."""
         return self.outcome.proposal(self.stack(*names), self.sample, self.alpha)
 
+    @once
     def contribution(self, added: str, given: str) -> Contribution:
-        if (added, given) not in self._contributions:
-            found = contribution(self.sample, self.outcome, added, given, self.stack(given))
-            self._contributions[added, given] = found
-        return self._contributions[added, given]
+        return contribution(self.sample, self.outcome, added, given, self.stack(given))
 
     def as_it_is(self, name: str) -> Fitted:
         """An input taken at its word. If it is not today's, it is first held to what a forecast can be."""
@@ -89,19 +80,24 @@ class Trial:
         return float(np.clip(USUAL_KURTOSIS / kurtosis(errors), HEAVY_TAILED_SHARE, 1))
 
     def loss(self, fitted: Fitted) -> float:
-        return float(self.weights @ self.outcome.loss(self.truth, fitted.held_out)) / len(self.truth)
+        return dot(self.weights, by_blocks(self.outcome.loss, self.truth, fitted.held_out)) / len(self.truth)
 
     def gain(self, baseline: Fitted, fitted: Fitted, alpha: float) -> Gain:
         """In the table's own units, though series count alike."""
-        sample = self.sample
-        weights = sample.repeats if sample.series_units is None else self.weights
-        counts = sample.repeats * (weights > 0)
-        before, after = (self.outcome.loss(self.truth, each.held_out) for each in (baseline, fitted))
-        total = float(weights.sum())
-        reduction = ratio_interval(
-            weights * (before - after), counts * (total / counts.sum()), sample.dependence, alpha
-        )
-        return Gain(float(weights @ before) / total, reduction)
+        weights, counts = self._shown_weights
+        before = dot(weights, by_blocks(self.outcome.loss, self.truth, baseline.held_out))
+        gains = by_blocks(self.outcome.gain, self.truth, baseline.held_out, fitted.held_out)
+        reduction = ratio_interval(weights * gains, counts, self.sample.dependence, alpha)
+        return Gain(before / float(weights.sum()), reduction)
+
+    @cached_property
+    def _shown_weights(self) -> tuple[Floats, Floats]:
+        """The rows' weights in a gain that is reported, and their counts, which have the same total."""
+        repeats = self.sample.repeats
+        if self.sample.series_units is None:
+            return repeats, repeats
+        counts = repeats * (self.weights > 0)
+        return self.weights, counts * (self.weights.sum() / counts.sum())
 
     def slopes(self, fitted: Fitted, names: list[str], given: str) -> list[float]:
         """How far a forecast moves, on average, with each of these inputs."""
@@ -117,8 +113,8 @@ class Trial:
     def beats(self, before: Floats, after: Floats, alpha: float, outcome: Outcome | None = None) -> bool:
         """The first promise: whether `after` is shown to have a lower expected loss than `before`."""
         outcome, sample, weights = outcome or self.outcome, self.sample, self.weights
-        gain = outcome.loss(self.truth, before) - outcome.loss(self.truth, after)
-        if not weights @ gain > 0:
+        gain = by_blocks(outcome.gain, self.truth, before, after)
+        if not dot(weights, gain) > 0:
             return False
         if sample.growth and sample.series_units is None:
             plain = sample.dependence.sum(gain * sample.repeats)
@@ -127,7 +123,7 @@ class Trial:
         worst, variance = outcome.stakes(before, after, sample)
         variance = None if variance is None else variance * np.square(weights)
         change = Change(
-            signed_size(after - before) * np.sqrt(weights), gain * weights, worst * weights, variance
+            lambda: signed_size(after - before) * np.sqrt(weights), gain * weights, worst * weights, variance
         )
         return GainTest.of(change, sample.dependence).passes(alpha * self.caution)
 

@@ -95,7 +95,7 @@ def changed_decisions(rows: Forecasts, policy: FittedRule, record: DecisionRecor
         listed["decision"] = acts.astype(int)
     better = gain = None
     if policy.method != "beliefs" and not np.isnan(rows.truth).any():
-        gains = outcome.loss(rows.truth, today) - outcome.loss(rows.truth, decision)
+        gains = outcome.gain(rows.truth, today, decision)
         better, gain = int((gains > 0).sum()), float(np.average(gains, weights=rows.weight))
     item = {"item": changed.labels["item"].values()} if "item" in changed.labels else {}
     changes = pd.DataFrame({"row": changed.row_numbers, **item, **listed}).sort_values("row", kind="stable")
