@@ -36,6 +36,11 @@ def row_sum(values: Floats) -> Floats:
     return np.einsum("ik->i", values)
 
 
+def as_one_number(values: Floats) -> Floats:
+    """For each row, a number that rows of other values are unlikely to share."""
+    return values if values.ndim == 1 else values @ np.sqrt(np.arange(2, values.shape[1] + 2))
+
+
 def numbers(name: str, values: ArrayLike) -> Floats:
     """Floats, with NaN for whatever is missing: None, NA, NaT or a masked value."""
     try:

@@ -69,7 +69,7 @@ def positions(name: str, values: ArrayLike, classes: Sequence[Label]) -> Floats:
     labels, known = _labels(name, values), {_text(label): place for place, label in enumerate(classes)}
     if strange := [label for label in labels.names.tolist() if _text(label) not in known]:
         raise InputError(f"`{name}` holds {strange[0]!r}, which is none of the classes {_some(classes)}.")
-    return np.array([*(known[_text(label)] for label in labels.names.tolist()), np.nan])[labels.codes]
+    return labels.by_row([known[_text(label)] for label in labels.names.tolist()], np.nan)
 
 
 def probabilities(

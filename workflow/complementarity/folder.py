@@ -1,7 +1,7 @@
 """Results, written whole or not at all."""
 
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
@@ -9,9 +9,10 @@ from uuid import uuid4
 from complementarity.errors import InputError
 
 
-def write_file(file: Path, content: bytes) -> None:
+def write_file(file: Path, pieces: Iterable[bytes]) -> None:
     with _scratch(file.parent) as scratch:
-        (scratch / file.name).write_bytes(content)
+        with (scratch / file.name).open("wb") as draft:
+            draft.writelines(pieces)
         _move(scratch / file.name, file)
 
 

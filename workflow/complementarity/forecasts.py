@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from complementarity.arrays import (
     Booleans,
@@ -72,6 +72,9 @@ class Labels:
             values = pd.Series(values.data).mask(np.ma.getmaskarray(values))
         elif not isinstance(values, np.ndarray | pd.Series | pd.Index | pd.Categorical):
             values = pd.Series(values)
+        if values.dtype == np.intp and len(values) and 0 <= values.min() <= values.max() < len(values):
+            # Small whole numbers are codes already, so they need no hashing.
+            return cls(np.asarray(values), pd.RangeIndex(values.max() + 1)).take(slice(None))
         codes, names = pd.factorize(values, sort=sort)
         if isinstance(names, pd.Categorical | pd.CategoricalIndex):
             names = np.asarray(names)
@@ -81,12 +84,20 @@ class Labels:
         """The number of distinct labels."""
         return len(self.names)
 
-    def take(self, rows: Booleans | Integers) -> "Labels":
+    def take(self, rows: Booleans | Integers | slice) -> "Labels":
         codes = self.codes[rows]
         used = np.bincount(codes + 1, minlength=len(self) + 1)[1:] > 0
         if used.all():
             return Labels(codes, self.names)
         return Labels(np.append(np.cumsum(used) - 1, -1)[codes], self.names[used])
+
+    def by_row(self, values: ArrayLike, missing: Any) -> NDArray[Any]:
+        """From a value for each name to one for each row. A row with no label gets `missing`."""
+        return np.append(values, missing)[self.codes]
+
+    def as_numbers(self) -> Floats:
+        """The names, with NaN for one that is no number."""
+        return pd.to_numeric(pd.Series(self.names, dtype=object), errors="coerce").to_numpy(float)
 
     def members(self) -> list[Integers]:
         """Each label's rows."""
@@ -206,6 +217,9 @@ class Forecasts:
         return two_values(self.truth)
 
     def take(self, rows: Booleans | Integers) -> "Forecasts":
+        if rows.dtype == bool and rows.all():
+            return self
+
         def part(values: Floats | None) -> Floats | None:
             return None if values is None else values[rows]
 
@@ -230,14 +244,13 @@ class Forecasts:
 
     def complete(self, ledger: Ledger | None = None, need_truth: bool = True) -> "Forecasts":
         """The rows that have an outcome and every forecast. The others are counted in `ledger`."""
-        kept = self.complete_rows(ledger, need_truth)
-        return self if kept.all() else self.take(kept)
+        return self.take(self.complete_rows(ledger, need_truth))
 
     def complete_rows(self, ledger: Ledger | None = None, need_truth: bool = True) -> Booleans:
         """Marks the rows that `complete` keeps."""
         ours = np.ones(len(self), dtype=bool)
         if self.ai and (about := self.labels.get("forecaster")) is not None:  # other AIs' rows are no gaps
-            ours = np.append(about.names.isin(list(self.ai)), False)[about.codes]
+            ours = about.by_row(about.names.isin(list(self.ai)), False)
         reasons = {
             "no outcome yet": is_missing(self.truth) & need_truth,
             "no human forecast": is_missing(self.human),

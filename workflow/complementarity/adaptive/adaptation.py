@@ -73,7 +73,7 @@ class Adaptation:
         is_missed, is_stale = none.copy(), ~is_issued
         if not is_counted.any():
             return RowStatus(is_counted, is_outside, is_issued, is_missed, is_stale, None)
-        schedule = self.timeline.schedule(table if is_counted.all() else table.take(is_counted))
+        schedule = self.timeline.schedule(table.take(is_counted))
         issued, resolved = is_issued[is_counted], ~np.isnan(table.truth[is_counted])
         made, latest = np.maximum(schedule.made, 0), schedule.made[issued].max(initial=0)
         is_missed[is_counted] = missed = ~issued & (made < latest) & (resolved | (schedule.known <= latest))
@@ -91,7 +91,7 @@ class Adaptation:
             forecasts[status.is_issued] = table.issued[status.is_issued]
         if status.schedule is None:
             return forecasts
-        later = table if status.is_counted.all() else table.take(status.is_counted)
+        later = table.take(status.is_counted)
         is_free = ~(status.is_issued | status.is_missed | status.is_stale)[status.is_counted]
         settled, (grown, rows) = forecasts[status.is_counted], self._with_room(rule, later, status.schedule)
         account = Account(self.cap, outcome, rule.current_forecast(later), rows.weight)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from complementarity.arrays import Booleans, Floats, Integers
 from complementarity.errors import InputError, option
@@ -105,13 +104,20 @@ class Timeline:
         counts = np.append(0, np.maximum(np.round(np.diff(line) / self.gap), 1).cumsum()).astype(np.intp)
         return (counts[place[:-1]] - counts[place[-1]])[time.codes]
 
+    def leads(self, table: Forecasts) -> Integers:
+        """How many periods before its own each row was forecast."""
+        return np.nan_to_num(_horizons(table) + self.extra_lead, nan=self.longest_lead).clip(1).astype(int)
+
+    def known_after(self, table: Forecasts, periods: Integers) -> Integers:
+        """Each row's period; or, for a question with one outcome, the last in which it was still asked."""
+        asked = (table.labels[role].latest(periods) for role in table.labels.keys() & self.questions)
+        return np.max([periods, *asked], axis=0)
+
     def schedule(self, table: Forecasts) -> Schedule:
         """Every row must have a time."""
         time = table.labels["time"]
-        known = period = self.periods(time)
-        lead = np.nan_to_num(_horizons(table) + self.extra_lead, nan=self.longest_lead).clip(1).astype(int)
-        for role in table.labels.keys() & self.questions:
-            known = np.maximum(known, table.labels[role].latest(period))
+        period, lead = self.periods(time), self.leads(table)
+        known = self.known_after(table, period)
         has_season = self.season and time.names.dtype.kind == "M"
         season = np.asarray(getattr(time.names, self.season))[time.codes] if has_season else 0 * period
         return Schedule((period - lead) // self.stride, -(-known // self.stride), lead, season % self.seasons)
@@ -127,8 +133,7 @@ def _horizons(table: Forecasts) -> Floats:
     """In whole periods, and NaN where a row does not say."""
     if (horizon := table.labels.get("horizon")) is None:
         return np.full(len(table), np.nan)
-    counts = pd.to_numeric(pd.Series(horizon.names, dtype=object), errors="coerce").to_numpy(float)
-    return np.append(np.ceil(counts), np.nan)[horizon.codes]
+    return horizon.by_row(np.ceil(horizon.as_numbers()), np.nan)
 
 
 def _has_one_outcome(table: Forecasts, role: str) -> bool:

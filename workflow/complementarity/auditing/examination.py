@@ -122,8 +122,7 @@ class _Examiner:
         """Its finding, a sample of its rows, and how the adaptive rule does beside it."""
         if judged.rule.alone and len(judged.rule.ais) > 1:  # the choice among the AIs is refitted too
             judge, names = self.judge, list(dict.fromkeys([leading, *judged.rule.ais]))
-            rows = self.table.using([leading]).complete_rows()
-            tried = self.table.using(names) if rows.all() else self.table.using(names).take(rows)
+            tried = self.table.using(names).take(self.table.using([leading]).complete_rows())
         else:
             judge, tried = self.judge_of_one, self.rows(leading)
         tryout = Tryout.of(judge, judged, tried, self.sampled(leading, tried))

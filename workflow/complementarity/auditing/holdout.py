@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import TypeAlias
 
 import numpy as np
-import pandas as pd
 
-from complementarity.arrays import Booleans, Floats, Integers
+from complementarity.adaptive.schedule import Timeline
+from complementarity.arrays import Booleans, Floats
 from complementarity.errors import InputError
 from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import MINIMUM_CLUSTERS, main_role
@@ -92,35 +92,12 @@ def _folds(table: Forecasts, folds: int, seed: int) -> list[Split]:
 
 def _rolling_origin(table: Forecasts, origins: int | None) -> list[Split]:
     """A row is forecast by a rule that saw only the outcomes known when its own forecasts were made."""
-    made, known = table.labels["time"].codes - _leads(table), _known_after(table)
+    if len(time := table.labels["time"]) < 2:
+        return []
+    timeline = Timeline.of(table)
+    made, known = time.codes - timeline.leads(table), timeline.known_after(table, time.codes)
     periods = int(made.max()) + 1
     first = max(min(MINIMUM_CLUSTERS, periods // 2), periods // 3, 1) - 1  # the history before any test
     count = periods - first if origins is None else min(origins, periods - first)
     edges = np.linspace(first, periods, max(count, 0) + 1).round()
     return [Split(known <= start, (start <= made) & (made < end)) for start, end in pairwise(edges)]
-
-
-def _leads(table: Forecasts) -> Integers | int:
-    """How many periods before its own each row was forecast. A row that does not say gets the longest."""
-    if (horizon := table.labels.get("horizon")) is None:
-        return 1
-    steps = np.ceil(pd.to_numeric(pd.Series(horizon.names, dtype=object), errors="coerce").to_numpy(float))
-    if np.isnan(steps).all():
-        return 1
-    # Where horizons count from 0, the outcome of that period was not yet known either.
-    steps = np.append(steps, np.nan) + max(1 - np.nanmin(steps), 0)
-    return np.nan_to_num(steps, nan=np.nanmax(steps)).astype(np.intp)[horizon.codes]
-
-
-def _known_after(table: Forecasts) -> Integers:
-    """Each row's period; or, for a question with one outcome, the last period in which it was still asked."""
-    known = table.labels["time"].codes
-    for role in ("item", "cluster", "cluster_2"):
-        if role in table.labels:
-            groups, count = table.labels[role].codes + 1, len(table.labels[role]) + 1
-            outcome, last = np.zeros(count), np.zeros(count, dtype=np.intp)
-            outcome[groups] = table.truth
-            if ((outcome[groups] == table.truth) | (groups == 0)).all():
-                np.maximum.at(last, groups, known)
-                known = np.where(groups == 0, known, last[groups])
-    return known

@@ -165,8 +165,7 @@ class Judge:
         if self.outcome.as_it_is(procedure.current) is None:
             found[current] = found[f"recalibrated_{current}"]
         if OWN_RULE in wanted:
-            own = replace(self, tried=len(train.ai)).procedure(train.using([names["ai"]]))
-            found[OWN_RULE] = own.forecast(test)
+            found[OWN_RULE] = procedure.forecast(test, only=names["ai"])
         return found
 
     def refit_with_weight(self, train: Forecasts, test: Forecasts) -> dict[str, Floats]:

@@ -53,8 +53,7 @@ def _counted(gaps: Ledger) -> str:
 
 def peoples_record(table: Forecasts) -> Forecasts:
     """The rows with an outcome and a human forecast, whatever the AIs said."""
-    rows = table.using([]).complete_rows()
-    return table if rows.all() else table.take(rows)
+    return table.take(table.using([]).complete_rows())
 
 
 def outcomes_of(table: Forecasts, settings: Settings, continuous: bool) -> tuple[Outcome, Outcome | None]:

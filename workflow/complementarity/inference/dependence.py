@@ -226,8 +226,7 @@ def longest_horizon(labels: Mapping[str, Labels]) -> int:
     """In periods; 0 if the table does not say."""
     if "horizon" not in labels or "time" not in labels:
         return 0
-    horizons = pd.to_numeric(pd.Series(labels["horizon"].names, dtype=object), errors="coerce").dropna()
-    return max(math.ceil(horizons.max()), 0) if len(horizons) else 0
+    return math.ceil(np.fmax.reduce(labels["horizon"].as_numbers(), initial=0))
 
 
 def shares_errors(errors: Floats, dependence: Dependence) -> bool:

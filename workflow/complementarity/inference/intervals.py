@@ -31,10 +31,10 @@ def ratio_interval(numerator: Floats, denominator: Floats, dependence: Dependenc
     estimate = float(numerator.sum()) / total if total else 0.0
     if count < 2 or not total:
         return Interval(estimate, -np.inf, np.inf)
-    deviations = (numerator - estimate * denominator) / total
+    deviations = numerator - estimate * denominator
     widenings = [Widening(count / (count - 1), count - 1), *dependence.widenings(deviations)]
     sums = dependence.sum(deviations)
-    reach = max(each.critical(alpha) for each in widenings) * dot(sums, sums) ** 0.5
+    reach = max(each.critical(alpha) for each in widenings) * dot(sums, sums) ** 0.5 / abs(total)
     return Interval(estimate, estimate - reach, estimate + reach)
 
 

@@ -278,4 +278,4 @@ def look_up(values: Mapping[str, float], labels: Labels) -> Floats:
     """Each row's value by its label, in any case unless case tells two labels apart. A new label has 0."""
     in_any_case = {name.lower(): value for name, value in values.items()}
     known = [values.get(name, in_any_case.get(name.lower(), 0.0)) for name in label_texts(labels)]
-    return np.array([*known, 0.0])[labels.codes]
+    return labels.by_row(known, 0.0)

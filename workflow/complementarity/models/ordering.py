@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from complementarity.arrays import Floats, Integers
+from complementarity.arrays import Floats, Integers, as_one_number
 from complementarity.forecasts import GROUPING_ROLES, Forecasts, Labels
 from complementarity.inference.dependence import main_role
 
@@ -47,12 +47,12 @@ def _contents(table: Forecasts, main: str | None) -> Floats:
     """A number for each row, the same only for equal rows, and in any units."""
     columns = [table.truth]
     for values in (*table.inputs.values(), *([] if table.weight is None else [table.weight])):
-        columns.append(values if values.ndim == 1 else values @ np.sqrt(np.arange(2, values.shape[1] + 2)))
+        columns.append(as_one_number(values))
     for role in ("cluster", "cluster_2", *GROUPING_ROLES):
         if role in table.labels and role != main:
             labels = table.labels[role]
             ranks = np.argsort(np.argsort(labels.names.astype(str)))
-            columns.append(np.append(ranks, -1.0)[labels.codes])
+            columns.append(labels.by_row(ranks, -1.0))
     key = np.zeros(len(table))
     for place, column in enumerate(columns):
         if np.isnan(mean := column.mean()):  # an AI with gaps, which count as its usual forecast

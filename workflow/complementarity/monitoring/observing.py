@@ -95,8 +95,7 @@ def observe(rule: SavedRule, table: Forecasts, ledger: Ledger, alpha: float) -> 
     for role, reason in [("time", "no date"), ("cluster", "no cluster"), ("cluster_2", "no cluster")]:
         if role in table.labels:
             reasons[reason] = reasons.get(reason, False) | (table.labels[role].codes < 0)
-    kept = ledger.keep(reasons)
-    arrival = Arrival(table := table if kept.all() else table.take(kept))
+    arrival = Arrival(table := table.take(ledger.keep(reasons)))
 
     audited_scales = scales_by_row(table, rule.audited.scales if rule.audited else {})
     scales = _with_new_series(audited_scales, rule, arrival)
@@ -237,7 +236,7 @@ def _is_about_others(rule: SavedRule, table: Forecasts) -> Booleans:
     about, ours = table.labels.get("forecaster"), rule.ais or [rule.name]
     if about is None or not about.names.isin(ours).any():
         return np.zeros(len(table), dtype=bool)
-    return ~np.append(about.names.isin(ours), False)[about.codes]
+    return about.by_row(~about.names.isin(ours), True)
 
 
 def _drift(rule: SavedRule, arrival: Arrival, scales: Floats) -> list[Drift]:

@@ -79,7 +79,9 @@ class Decision(Discrete):
     def target(self, truth: Floats) -> Floats:
         """1 for a success, and NaN where the outcome is not known."""
         limit = self.inputs.yes if self.threshold is None else self.threshold
-        return np.where(np.isnan(truth), np.nan, truth <= limit if self.at_most else truth >= limit)
+        success = (truth <= limit if self.at_most else truth >= limit).astype(float)
+        success[np.isnan(truth)] = np.nan
+        return success
 
     def acting(self, forecast: Expression) -> Expression:
         return reaches(forecast, self.cost)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from complementarity.forecasts import Labels
 from complementarity.paper.covariance import Covariance, Real
 
 SIGNALS = ["truth", "human", "ai"]
@@ -13,7 +14,7 @@ PAIRS = [(0, 0), (1, 1), (2, 2), (0, 1), (0, 2), (1, 2)]  # in the order of Cova
 
 def codes_of(labels: pd.Series) -> np.ndarray:
     """Numbered in sorted order, so that seeded splits do not depend on the order of the rows."""
-    return pd.factorize(labels, sort=True)[0]
+    return Labels.of(labels).codes
 
 
 def group_sums(table: pd.DataFrame, groups: np.ndarray) -> np.ndarray:

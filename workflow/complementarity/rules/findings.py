@@ -6,7 +6,9 @@ from operator import call
 
 import numpy as np
 
+from complementarity.arrays import dot
 from complementarity.forecasts import PEOPLE
+from complementarity.inference.intervals import Interval
 from complementarity.inference.proportions import proportion_interval
 from complementarity.models.expressions import Expression, Input, Let, When, difference, interpolated
 from complementarity.models.features import knots
@@ -155,12 +157,15 @@ def _chances(procedure: Procedure, policy: Rule, names: list[str]) -> Chances:
     trial, outcome = procedure.trial(*team), procedure.outcome
     sample, chances = trial.sample, trial.stack(current, *team).held_out
     groups = np.searchsorted(knots(chances, min(round(sample.dependence.count ** (1 / 3)), 10)), chances)
-    weights = [sample.counts * (groups == group) for group in np.flatnonzero(np.bincount(groups))]
-    centres = [float(chances @ each / each.sum()) for each in weights]
-    rates = [
-        proportion_interval(outcome.target(trial.truth), each, sample.dependence, procedure.alpha)
-        for each in weights
-    ]
+    success = outcome.target(trial.truth)
+
+    def centre_and_rate(group: int) -> tuple[float, Interval]:
+        weights = sample.counts * (groups == group)
+        rate = proportion_interval(success, weights, sample.dependence, procedure.alpha)
+        return dot(chances, weights) / float(weights.sum()), rate
+
+    used = np.flatnonzero(np.bincount(groups)).tolist()
+    centres, rates = zip(*for_each(centre_and_rate, used, len(sample)).values(), strict=True)
     informed = [(current, *team), *((current, name) for name in team), (current,)]
     informed += [(name,) for name in team]
     stacks = {needs: procedure.trial(*needs).stack(*needs).expression for needs in informed}

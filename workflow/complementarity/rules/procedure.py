@@ -78,9 +78,7 @@ class Procedure:
         rows = np.logical_and.reduce([self._rows[name] for name in (self.current, *names)])
         if (key := np.packbits(rows).tobytes()) not in self._trials:
             whole = self.table.using([name for name in self.table.ai if self._rows[name][rows].all()])
-            self._trials[key] = Trial(
-                whole if rows.all() else whole.take(rows), self.outcome, self.current, self.alpha
-            )
+            self._trials[key] = Trial(whole.take(rows), self.outcome, self.current, self.alpha)
         return self._trials[key]
 
     @cached_property
@@ -186,21 +184,18 @@ class Procedure:
     @cached_property
     def best(self) -> Option | None:
         """The rule for a row that has every forecast, if it uses any but today's."""
-        return self._best_with(self.team) if self.team else None
+        return self._best_with(*self.team) if self.team else None
 
     @cached_property
     def own(self) -> dict[str, Option]:
         """The same for each other forecast by itself."""
         if self.best is None:
             return {}
-        found = for_each(
-            lambda name: self.best if self.team == (name,) else self._best_with((name,)),
-            self.useful,
-            len(self.table),
-        )
+        found = for_each(self._best_with, self.useful, len(self.table))
         return dict(takewhile(lambda pair: pair[1], found.items()))  # type: ignore[arg-type]
 
-    def _best_with(self, names: tuple[str, ...]) -> Option | None:
+    @once
+    def _best_with(self, *names: str) -> Option | None:
         trial, current, level = self.trial(*names), self.current, self.alpha * COMBINATION_SHARE / self.tried
         today, leader = trial.today, names[0]
         if (together := trial.towards(today, trial.proposal(current, *names), level)) is None:
@@ -238,12 +233,16 @@ class Procedure:
         today = Case((self.current,), self.trial().today.expression)
         return Rule(self.outcome, tuple(cases), today, tuple(self.table.ai), method=self.method)
 
-    def forecast(self, table: Forecasts) -> Floats:
-        """What the recommended rule gives. The rules for gaps are fitted only if these rows have any."""
-        first = self.best or self.kept
+    def forecast(self, table: Forecasts, only: str = "") -> Floats:
+        """What the recommended rule gives, or the rule of `only` one forecast beside today's. The rules for
+        gaps are fitted only if these rows have any."""
+        best = self.best
+        if only and best:
+            best = self._best_with(only) if only in self.useful else None
+        first = best or self.kept
         if all(table.has(name).all() for name in first.needs):
             return Rule(self.outcome, (first.case,), first.case).forecast(table)
-        return self.rule(self.options).forecast(table)
+        return self.rule([first] if only else self.options).forecast(table)
 
     @property
     def options(self) -> list[Option]:
@@ -276,6 +275,6 @@ class BestGuess(Procedure):
     def alone(self, name: str, trial: Trial) -> Option:
         return Option((name,), trial.proposal(name), trial)
 
-    def _best_with(self, names: tuple[str, ...]) -> Option:
+    def _best_with(self, *names: str) -> Option:
         trial = self.trial(*names)
         return Option((self.current, *names), trial.proposal(self.current, *names), trial)

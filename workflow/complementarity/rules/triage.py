@@ -42,7 +42,7 @@ class Triage:
         """Higher where a person should add more; infinite where the AI gave no forecast."""
         known, scores = table.has(self.ai), np.full(len(table), np.inf)
         if known.any():
-            rows = table if known.all() else table.take(known)
+            rows = table.take(known)
             doubt, level = self.doubt_and_level(rows)
             scores[known] = doubt * np.interp(level, self.levels, self.factors)
             for role, (codes, names) in _groups(rows, self.ai).items():

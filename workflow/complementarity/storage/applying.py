@@ -165,7 +165,7 @@ def _about_labels(saved: RuleBook, reading: Reading) -> list[str]:
             notes.append(f"With no column {quoted(names)}, each row gets what the rule has for any {role}.")
         elif role in found and role in saved.schema.labels:
             is_new = ~found[role].names.isin(saved.schema.labels[role])
-            if rows := np.append(is_new, False)[found[role].codes].sum():
+            if rows := found[role].by_row(is_new, False).sum():
                 new = quoted(found[role].names[is_new], 5)
                 notes.append(f"With a {role} that was not in the audit: {rows:,} ({new})")
     return notes

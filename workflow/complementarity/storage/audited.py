@@ -74,7 +74,7 @@ class Audited:
         if time is None or self.last_period is None or is_date != (time.names.dtype.kind == "M"):
             return self.fingerprints.find(table)
         periods = time.names.tz_localize(None) if is_date else time.names
-        is_past = np.append(periods <= self.last_period, False)[time.codes]
+        is_past = time.by_row(periods <= self.last_period, False)
         if is_date or self.last_period in YEARS:
             return is_past
         return is_past & np.isin(time.codes, time.codes[self.fingerprints.find(table)])
@@ -85,7 +85,7 @@ def scales_by_row(table: Forecasts, scales: dict[str, float]) -> Floats:
     if not scales or "series" not in table.labels:
         return np.ones(len(table))
     series = table.labels["series"]
-    return np.array([*(scales.get(name, np.nan) for name in _keys(series)), np.nan])[series.codes]
+    return series.by_row([scales.get(name, np.nan) for name in _keys(series)], np.nan)
 
 
 def rows_about(table: Forecasts, ai: str) -> tuple[Forecasts, Booleans | slice]:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from complementarity.arrays import Booleans
+from complementarity.arrays import Booleans, as_one_number
 from complementarity.forecasts import Forecasts
 
 Hashes = NDArray[np.uint64]
@@ -84,15 +84,13 @@ class Fingerprints:
 def _hashes(table: Forecasts, ai: str | None, label: str | None) -> Hashes:
     hashes = np.zeros(len(table), dtype=np.uint64)
     for values in (table.truth, table.human, *([table.ai[ai]] if ai and ai in table.ai else [])):
-        if values.ndim == 2:
-            values = values @ np.sqrt(np.arange(2, values.shape[1] + 2))
         # Single precision, so that a copy of the table in another format has the same hashes.
         with np.errstate(over="ignore"):
-            bits = (np.nan_to_num(values, nan=np.pi).astype(np.float32) + 0).view(np.uint32)
+            bits = (np.nan_to_num(as_one_number(values), nan=np.pi).astype(np.float32) + 0).view(np.uint32)
         hashes = _mixed(hashes + bits)
     if label and label in table.labels:
         names = pd.util.hash_array(table.labels[label].names.astype(str).to_numpy(object), categorize=False)
-        hashes = _mixed(hashes + np.append(names, np.uint64(0))[table.labels[label].codes])
+        hashes = _mixed(hashes + table.labels[label].by_row(names, np.uint64(0)))
     return hashes & MASK
 
 

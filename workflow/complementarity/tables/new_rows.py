@@ -83,7 +83,7 @@ def _as_spelt(found: Labels, audited: Sequence[str]) -> Labels:
     spelt = dict(zip(keys(audited), audited, strict=True))
     names = [spelt.get(each, name) for each, name in zip(keys(found.names), found.names, strict=True)]
     merged = Labels.of(names)
-    return Labels(np.append(merged.codes, -1)[found.codes], merged.names)
+    return Labels(found.by_row(merged.codes, -1), merged.names)
 
 
 def _as_audited(

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 
 import numpy as np
 
-from complementarity.arrays import Floats
+from complementarity.arrays import Floats, spaced
 from complementarity.errors import InputError, option
 from complementarity.tables.layout import Layout
 from complementarity.tables.names import Names
@@ -28,9 +28,11 @@ class Range:
         if values.ndim > 1 or not known.any():
             return cls(0.0, float(known.any()))
         sizes = np.abs(known[known != 0])
+        small, typical = np.quantile(sizes[spaced(len(sizes))], [0.05, 0.5]).tolist()
         # Values that change sign come near 0 by chance.
-        smallest = np.quantile(sizes, 0.05) if known.min() < 0 else sizes.min()
-        return cls(float(known.min()), float(known.max()), float(smallest), float(np.median(sizes)))
+        return cls(
+            float(known.min()), float(known.max()), small if known.min() < 0 else float(sizes.min()), typical
+        )
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,8 @@ def dominant_rows(table: Forecasts, outcome: Outcome, current: str) -> list[Domi
     found: dict[int, DominantRow] = {}
     for side in (current, *scored.forecasts.keys() - {current}):
         losses = scored.losses(side)
-        large = np.flatnonzero(losses > LEAST_SHARE * losses.sum())
+        if not len(large := np.flatnonzero(losses > LEAST_SHARE * losses.sum())):
+            continue
         others = np.partition(losses, -MOST_ROWS)[:-MOST_ROWS].mean()
         for place in large[losses[large] > TIMES_THE_OTHERS * others].tolist():
             said = {name: float(outcome.point(each)[place]) for name, each in scored.forecasts.items()}

@@ -27,7 +27,9 @@ csv.field_size_limit(max(csv.field_size_limit(), LONGEST_ROW))
 def as_utf8(content: bytes) -> tuple[bytes, str]:
     """Text, and the encoding that it had: that of its byte order mark, or UTF-8, or Excel's plain CSV's."""
     found = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"])
-    return (found.unicode_markup or "").encode(), found.original_encoding or "utf-8"
+    encoding = found.original_encoding or "utf-8"
+    is_as_it_was = encoding == "utf-8" and not found.contains_replacement_characters
+    return found.markup if is_as_it_was else (found.unicode_markup or "").encode(), encoding
 
 
 def read_delimited(content: bytes, layout: Layout) -> Sheet | None:

@@ -1,12 +1,10 @@
 """A copy of a user's file with columns added. Every other cell and row stays as it was."""
 
-import csv
 import gzip
-import io
 import json
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +13,10 @@ import pyarrow as pa
 
 from complementarity.errors import InputError, option
 from complementarity.folder import write_file
-from complementarity.tables.cells import TEXT, as_text, inert, is_gap
+from complementarity.tables.cells import as_text, is_gap
 from complementarity.tables.formats import xlsx
 from complementarity.tables.formats.delimited import as_utf8
+from complementarity.tables.formats.delimited_copy import by_row, text_with
 from complementarity.tables.formats.files import STANDARD_STREAM, format_of, is_packed, records_in, split_name
 from complementarity.tables.formats.sheet import Sheet
 from complementarity.tables.formats.sources import files_in
@@ -50,21 +49,21 @@ def write_copy(
         "jsonl": _write_json_lines,
         "json": _write_json,
     }
-    content = None
+    pieces: Iterable[bytes] = ()
     if same and kind == "text":
-        content = _write_text(sheet, added, decimal)
+        pieces = text_with(sheet, *_parted(sheet, added), decimal)
     elif same and kind in writers:
         try:
-            content = writers[kind](sheet, added)
+            pieces = [writers[kind](sheet, added)]
         except xlsx.NoRoomError as error:
             reason = str(error)
     elif same:
         reason = f"{ending} files cannot be written"
     if reason:
         target = target.with_name(f"{split_name(target)[0]}.csv")
-    content = content or _as_csv(sheet, added, "\t" if ".tsv" in target.suffixes else ",")
+    pieces = pieces or [_as_csv(sheet, added, "\t" if ".tsv" in target.suffixes else ",")]
     if str(target) == STANDARD_STREAM:
-        sys.stdout.buffer.write(content)
+        sys.stdout.buffer.writelines(pieces)
         return target, reason
     place = target.resolve()
     inputs = (file for each in sources for file in files_in(each))
@@ -72,7 +71,7 @@ def write_copy(
         raise InputError(f"{option('out')} is the input file, which is never overwritten. Give another name.")
     if place.exists() and target != out:
         raise InputError(f"{str(target)!r} exists. To replace it, name it with {option('out')}.")
-    write_file(place, gzip.compress(content, compresslevel=1) if is_packed(target) else content)
+    write_file(place, [gzip.compress(b"".join(pieces), compresslevel=1)] if is_packed(target) else pieces)
     return target, reason
 
 
@@ -83,14 +82,6 @@ def _parted(sheet: Sheet, added: pd.DataFrame) -> tuple[pd.DataFrame, dict[int, 
         position = names.index(name)
         fills[position] = added[name][is_gap(as_text(sheet.cells.iloc[:, position]))].dropna()
     return added.drop(columns=[names[position] for position in fills]), fills
-
-
-def _by_row(fills: dict[int, pd.Series]) -> dict[int, dict[int, object]]:
-    rows: dict[int, dict[int, object]] = {}
-    for position, values in fills.items():
-        for row, value in zip(values.index.tolist(), values.tolist(), strict=True):
-            rows.setdefault(row, {})[position] = value
-    return rows
 
 
 def _as_csv(sheet: Sheet, added: pd.DataFrame, separator: str) -> bytes:
@@ -118,7 +109,7 @@ def _rows(added: pd.DataFrame) -> list[list[object]]:
 
 def _write_workbook(sheet: Sheet, added: pd.DataFrame) -> bytes:
     (added, fills), content = _parted(sheet, added), sheet.content
-    if cells := _by_row({position + 1: values for position, values in fills.items()}):
+    if cells := by_row({position + 1: values for position, values in fills.items()}):
         content = xlsx.with_cells(content, sheet.name, cells)
     if added.columns.empty:
         return content
@@ -159,63 +150,3 @@ def _write_json(sheet: Sheet, added: pd.DataFrame) -> bytes:
     for record, row in zip(records_in(document), _rows(added), strict=True):
         record.update(zip(added.columns, row, strict=True))
     return json.dumps(document, ensure_ascii=False, indent=1).encode(errors="backslashreplace") + b"\n"
-
-
-def _write_text(sheet: Sheet, added: pd.DataFrame, decimal: str) -> bytes:
-    def as_written(column: pd.Series) -> pd.Series:
-        text = pa.array(inert(column.to_frame("it"))["it"]).cast(pa.string()).fill_null("")
-        cells = pd.Series(text, column.index, dtype=TEXT)
-        return cells.str.replace(".", ",") if decimal == "comma" and column.dtype.kind == "f" else cells
-
-    added, fills = _parted(sheet, added)
-    separator, width = sheet.separator, sheet.cells.shape[1]
-    header = "".join(separator + name for name in _quoted(as_written(added.columns.to_series()), r"\W"))
-    ending = pd.Series("", added.index, dtype=TEXT)
-    for _, column in added.items():
-        ending += separator + _quoted(as_written(column), f'[{separator}"\r\n]')
-    endings = [header.encode(), *pa.array(ending).cast(pa.binary()).to_pylist()]
-
-    records = _records(sheet.content, separator, sheet.header_row + len(added))
-    for row, cells in sheet.widths.items():
-        # A row that is too long loses its empty cells; one that goes on with prose is left alone.
-        text = records[row - 1].rstrip(b"\r\n")
-        fitted = text + separator.encode() * (width - cells)
-        if cells > width:
-            fitted = re.sub(rf'({re.escape(separator)}(""|\s)*){{{cells - width}}}$'.encode(), b"", text)
-        records[row - 1] = fitted + records[row - 1][len(text) :]
-    fills = {position: as_written(values) for position, values in fills.items()}
-    for row, cells_to_set in _by_row(fills).items():
-        records[row - 1] = _with_cells(records[row - 1], cells_to_set, separator)
-    top, copy = sheet.header_row - 1, io.BytesIO()
-    copy.writelines(records[:top])
-    copy.writelines(
-        line + ending + record[len(line) :] if (line := record.rstrip(b"\r\n")).strip() else record
-        for record, ending in zip(records[top:], endings, strict=True)
-    )
-    if sheet.encoding == "utf-8":
-        return sheet.mark + copy.getvalue()
-    return sheet.mark + copy.getvalue().decode().encode(sheet.encoding, "replace")
-
-
-def _with_cells(record: bytes, cells: dict[int, object], separator: str) -> bytes:
-    text, line = record.rstrip(b"\r\n"), io.StringIO()
-    own = next(csv.reader([text.decode()], delimiter=separator))
-    csv.writer(line, delimiter=separator).writerow(
-        cells.get(position, cell) for position, cell in enumerate(own)
-    )
-    return line.getvalue().removesuffix("\r\n").encode() + record[len(text) :]
-
-
-def _quoted(text: pd.Series, special: str) -> pd.Series:
-    needs = text.str.contains(special)
-    return text.mask(needs, '"' + text.str.replace('"', '""') + '"') if needs.any() else text
-
-
-def _records(content: bytes, separator: str, expected: int) -> list[bytes]:
-    """Each row's exact bytes, which may span lines."""
-    lines = content.splitlines(keepends=True)
-    if len(lines) == expected:
-        return lines
-    reader = csv.reader(map(bytes.decode, lines), delimiter=separator)
-    ends = [reader.line_num for _ in reader]
-    return [b"".join(lines[start:end]) for start, end in zip([0, *ends], ends, strict=False)]

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from complementarity.arrays import Floats, Integers
+from complementarity.arrays import Floats, Integers, as_one_number
 from complementarity.errors import InputError, Question, option
 from complementarity.forecasts import Forecasts, Labels
 from complementarity.ledger import Ledger
@@ -112,7 +112,7 @@ def _labelled(table: Forecasts, **more: Labels) -> Forecasts:
 
 def _value_codes(values: Floats) -> Integers:
     """Equal for equal forecasts, whatever order their parts were added up in."""
-    flat = values if values.ndim == 1 else np.nan_to_num(values) @ np.sqrt(np.arange(2, values.shape[1] + 2))
+    flat = as_one_number(values if values.ndim == 1 else np.nan_to_num(values))
     return pd.factorize(flat.astype(np.float32))[0]
 
 

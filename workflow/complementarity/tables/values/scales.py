@@ -165,14 +165,15 @@ def _check_missing_codes(values: pd.Series, beside: pd.Series, items: Integers |
 
     A true value, however wild, is neither. `beside` is another signal on the same rows.
     """
-    known = values.to_numpy()
-    for code in {values.min(), values.max()} if values.count() >= 10 else ():
+    known, count = values.to_numpy(), values.count()
+    for code in {values.min(), values.max()} if count >= 10 else ():
         rows = known == code
         nines = _is_nines(code) and (not 0 < code < 100 or rows.sum() > 1)  # one 99 may well be true
-        if not (nines or (code and 1 < rows.sum() < values.count() / 2)):
+        if not (nines or (code and 1 < rows.sum() < count / 2)):
             continue
+        middle = spaced(values.dropna()).median()
         # Other codes may be close by, as -998 is.
-        rest = known[np.abs(known - code) > abs(code - np.nanmedian(known)) / 4]
+        rest = known[np.abs(known - code) > abs(code - middle) / 4]
         if not len(rest) or len(np.unique(rest[:1000])) < 2:
             continue
         negative = code < 0 <= rest.min() and not ((known < 0) & (known > code / 2)).any()
@@ -226,7 +227,7 @@ def _check_unit(values: pd.Series, audited: Range, percent_signs: bool) -> None:
         return
     smallest = audited.smallest or max(low, 0)
     typical = audited.typical or (smallest + largest) / 2
-    median, outside = sizes.median(), ((sizes < smallest) | (sizes > largest)).mean()
+    median, outside = spaced(sizes).median(), ((sizes < smallest) | (sizes > largest)).mean()
     times = max(median / typical, typical / median)
     problem = (
         f"Column {values.name!r} is on another scale than in the audit: its values run from "

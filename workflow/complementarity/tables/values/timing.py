@@ -114,10 +114,6 @@ def period_length(time: Labels) -> float | None:
     return float(steps[steps <= 1.5 * np.median(steps)].mean()) if len(steps) else None
 
 
-def _of_rows(values: np.ndarray, found: Labels) -> np.ndarray:
-    return np.append(values, np.nan)[found.codes]
-
-
 def _whole_periods(steps: np.ndarray) -> np.ndarray:
     """Rounded up, but not for a long month."""
     return np.ceil(steps - LONG_PERIOD) + 0.0  # adding 0 turns -0 into 0
@@ -132,7 +128,7 @@ def horizon_between(origin: Labels, time: Labels, step: float | None) -> Labels:
     if (origin.names.dtype.kind == "M") != (time.names.dtype.kind == "M"):
         problem = f"Write {option('origin')} and {option('time')} alike: only one of them holds dates."
         raise Question(problem, {"The origin is not needed": {"origin": ""}})
-    ahead = _of_rows(on_a_line(time.names), time) - _of_rows(on_a_line(origin.names), origin)
+    ahead = time.by_row(on_a_line(time.names), np.nan) - origin.by_row(on_a_line(origin.names), np.nan)
     return _counted(_whole_periods(ahead / (step or 1)))
 
 
@@ -150,15 +146,15 @@ def read_horizon(column: pd.Series, days: float | None) -> Labels:
         )
         count = np.array(numbers[0] if numbers else np.nan, float)
         steps.append(_whole_periods(count * DAYS_IN[unit] / days) if days and unit else count)
-    return _counted(_of_rows(np.array(steps, float), found))
+    return _counted(found.by_row(np.array(steps, float), np.nan))
 
 
 def target_periods(origin: Labels, horizon: Labels, step: float | None) -> Labels:
     """The periods that lie `horizon` after `origin`."""
     step = step or 1
-    ahead = _of_rows(np.asarray(horizon.names, float), horizon)
+    ahead = horizon.by_row(horizon.as_numbers(), np.nan)
     if origin.names.dtype.kind != "M":
-        return Labels.of(_of_rows(on_a_line(origin.names), origin) + step * ahead)
+        return Labels.of(origin.by_row(on_a_line(origin.names), np.nan) + step * ahead)
     made = origin.names.append(pd.DatetimeIndex([pd.NaT]))[origin.codes].to_numpy()
     if step >= 29:
         return Labels.of(
