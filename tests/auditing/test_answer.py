@@ -218,3 +218,12 @@ def test_segments_of_a_yes_no_outcome_have_one_table():
     assert [fact for fact in result.answer.changes if "segments" in fact] == [
         "Of 3 segments, none is shown to be hurt. A small one could be."
     ]
+
+
+def test_the_ai_gets_no_credit_for_what_recalibrating_does():
+    truth, slip, noise = np.random.default_rng(0).normal(size=(3, 2000))
+    table = pd.DataFrame({"truth": truth, "human": truth + slip, "ai": truth + noise})
+    told = " ".join(audit(table.assign(human=table.human + 3)).answer.changes)
+    assert "Most of the gain can be had without ai" in told
+    seen = table.assign(truth=truth + slip, human=truth, ai=slip + 0.3 * noise)
+    assert "Most of the gain" not in " ".join(audit(seen).answer.changes)

@@ -261,3 +261,23 @@ def test_any_table_gets_a_finite_rule(seed, rows, loss, grouped):
 def test_a_wrong_keyword_names_itself(options, message):
     with pytest.raises(InputError, match=message):
         fit_rule(*noisy(0, 20), **options)
+
+
+def test_one_persons_bias_is_corrected_for_that_person_alone():
+    random = np.random.default_rng(0)
+    seen, unseen, noise = random.normal(size=(3, 3000))
+    person = random.integers(10, size=3000)
+    rule = fit_rule(seen + unseen, seen + 2 * (person == 0), noise, person=person)
+    assert rule.recommendation == "recalibrate"
+    human, later = seen + 2 * (person == 0), random.normal(size=3000)
+    assert np.mean((rule.predict(human, noise, person=person) - seen - later) ** 2) < 1.05 * np.mean(later**2)
+    assert rule.predict([2.0], [0.0], person=[99]) == approx([2])
+
+
+def test_an_ai_that_helps_only_one_person_is_not_shown_for_people_in_general():
+    random = np.random.default_rng(0)
+    truth, slip, noise = random.normal(size=(3, 6000))
+    person = random.integers(6, size=6000)
+    signals = truth + slip, truth, np.where(person == 0, slip, 0) + 0.3 * noise
+    assert "between people" in fit_rule(*signals, person=person).reason
+    assert fit_rule(*signals, segment=person).recommendation == "combine"

@@ -209,3 +209,14 @@ def test_steps_weights_and_subgroups(read, sales):
     assert len(found.labels["by"]) == 2 and not reading.unused
     with pytest.raises(InputError, match="'w', row 0: '0' is not a weight"):
         read(table.assign(w=table["w"] - 1), weight="w")
+
+
+@pytest.mark.parametrize("cell", ["1.782569311410513e-06", "1.5e-06", "99999999999999999999-1-2020"])
+def test_a_tiny_or_huge_number_is_no_date(read, clean, cell):
+    cells = [cell.replace("e-06", f"e-0{5 + row % 4}") for row in range(60)]
+    assert not read(clean.assign(extra=cells).to_csv(index=False)).layout.time
+
+
+def test_a_wildcard_for_the_ais_passes_over_the_outcome_and_the_people(read, sales):
+    table = sales.rename(columns={"actual": "f_0", "planner": "f_1", "model": "f_2"})
+    assert read(table, truth="f_0", human="f_1", ai="f_*").layout.ai == ["f_2"]

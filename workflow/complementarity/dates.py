@@ -56,7 +56,7 @@ def unit_of(name: str) -> str | None:
 
 def is_date(text: str) -> bool:
     """Whether text can only be a date or a period of some year. A bare number or P1-2024 may be an id."""
-    if len(text) > 50 or re.fullmatch(r"(?i)[\d\s]*[.,]?\d*|[hptsd]\W?\d+\W\d+", text):
+    if len(text) > 50 or re.fullmatch(r"(?i)-?[\d\s]*[.,]?\d*(e[+-]?\d+)?|[hptsd]\W?\d+\W\d+", text):
         return False
     day = re.sub(CLOCK, "", text)
     return any(isinstance(period_of(day, order, "month"), date) for order in ORDERS.values())
@@ -83,7 +83,7 @@ def period_of(spelling: str, order: str, unit: str) -> date | int | None:
     months = [MONTH_OF[word] for word in words if word in MONTH_OF]
     unknown = [word for word in words if word not in MONTH_OF and not re.fullmatch(FILLERS, word)]
     named = unit_of(" ".join(words))
-    with suppress(ValueError):
+    with suppress(ValueError, OverflowError):
         if months and not unknown:
             return _with_month(months[-1], numbers, plain)
         if len(numbers) == 1:  # week 5, round 3, FY2024

@@ -202,8 +202,7 @@ class Dependence:
 
 
 def _sum_of_squares(groups: Integers, values: Floats) -> float:
-    sums = np.bincount(groups, values)
-    return dot(sums, sums)
+    return float(np.square(np.bincount(groups, values)).sum())
 
 
 def _share_sampled(role: str, count: int) -> float:

@@ -18,6 +18,7 @@ from complementarity.monitoring.sequential import Steps, detect_harm, evidence_o
 from complementarity.monitoring.stakes import Stakes, stakes_of
 from complementarity.monitoring.statement import Statement, statement
 from complementarity.parallel import for_each
+from complementarity.rules.findings import changes_labels
 from complementarity.rules.rule import Rule
 from complementarity.rules.verification import Kind, verification
 from complementarity.storage.audited import rows_about, scales_by_row
@@ -86,6 +87,7 @@ class Observed:
     unknown: list[Kind]
     breakdowns: list[Breakdown]  # the forecasts' gain by series and by horizon
     account: Statement | None  # of the adaptive rule
+    keeps_labels: bool  # whether, of classes, it has changed only the probabilities
 
 
 def observe(rule: SavedRule, table: Forecasts, ledger: Ledger, alpha: float) -> Observed:
@@ -100,7 +102,7 @@ def observe(rule: SavedRule, table: Forecasts, ledger: Ledger, alpha: float) -> 
     audited_scales = scales_by_row(table, rule.audited.scales if rule.audited else {})
     scales = _with_new_series(audited_scales, rule, arrival)
     usual_error = rule.audited.usual_error if rule.audited else 0.0
-    forecasts = rule.forecast(table)
+    today, forecasts = rule.rule.current_forecast(table), rule.forecast(table)
 
     def stakes_for(other: Rule) -> Stakes:
         return stakes_of(other, table, other.forecast(table), scales, usual_error)
@@ -126,6 +128,7 @@ def observe(rule: SavedRule, table: Forecasts, ledger: Ledger, alpha: float) -> 
         verified.unknown if verified else [],
         _breakdowns(rule.rule, table, forecasts, counted),
         statement(rule.rule, table, forecasts) if isinstance(rule.rule, AdaptiveRule) else None,
+        bool(rule.rule.classes) and not (rule.policy or changes_labels(rule.rule.outcome, today, forecasts)),
     )
 
 

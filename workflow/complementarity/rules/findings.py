@@ -1,24 +1,25 @@
 """What the procedure found, gathered with its rule: gains, weights, and why a forecast goes unused."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from operator import call
 
 import numpy as np
 
-from complementarity.arrays import dot
-from complementarity.forecasts import PEOPLE
+from complementarity.arrays import Floats, dot
+from complementarity.errors import option
+from complementarity.forecasts import PEOPLE, is_missing
 from complementarity.inference.intervals import Interval
 from complementarity.inference.proportions import proportion_interval
 from complementarity.models.expressions import Expression, Input, Let, When, difference, interpolated
 from complementarity.models.features import knots
 from complementarity.models.regression import Fitted
 from complementarity.outcomes.decision import Decision
+from complementarity.outcomes.outcome import Outcome
 from complementarity.parallel import for_each
 from complementarity.rules.fitted import Chances, FittedRule
 from complementarity.rules.procedure import Option, Procedure
 from complementarity.rules.rule import Case, Rule
-from complementarity.rules.trial import Trial
 
 NO_AI = "There is no AI."
 
@@ -45,14 +46,15 @@ def fitted_rule(procedure: Procedure, as_columns: bool = False) -> FittedRule:
 
 def _work_ahead(procedure: Procedure) -> None:
     """What the findings always need, which threads can work out side by side."""
-    current, tasks = procedure.current, []
+    current, rows = procedure.current, len(procedure.table)
+    tasks: list[Callable[[], object]] = []
     for name in filter(lambda name: procedure.table.has(name).any(), procedure.others):
         trial = procedure.trial(name)
         tasks += [partial(trial.stack, current, name), partial(trial.contribution, name, current)]
         tasks += [partial(trial.stack, name), partial(procedure.alone, current, trial)]
-    for_each(call, tasks, len(procedure.table))
+    for_each(lambda task: task(), tasks, rows)
     tasks = [partial(procedure.alone, name, procedure.trial(name)) for name in procedure.useful]
-    for_each(call, [lambda: procedure.best, *tasks], len(procedure.table))
+    for_each(lambda task: task(), [lambda: procedure.best, *tasks], rows)
 
 
 def _with_findings(procedure: Procedure, options: list[Option], names: list[str]) -> FittedRule:
@@ -67,7 +69,7 @@ def _with_findings(procedure: Procedure, options: list[Option], names: list[str]
         added=trial.gain(recalibrated, chosen.fitted if options else recalibrated, level),
         gain=trial.gain(today, chosen.fitted, level),
         recalibrated={current: trial.stack(current).expression},
-        changes_labels=_changes_labels(trial, chosen),
+        changes_labels=changes_labels(outcome, today.held_out, chosen.fitted.held_out),
         is_forced=outcome.is_action
         and chosen.fitted is not today
         and not outcome.admits(today.held_out, trial.sample, trial.alpha)
@@ -123,12 +125,12 @@ def weights_of(chosen: Option) -> dict[str, float]:
     return dict(zip(ais, slopes, strict=True))
 
 
-def _changes_labels(trial: Trial, chosen: Option) -> bool:
-    """Breaking a tie is no change."""
-    if (labels := trial.outcome.labels) is None:
+def changes_labels(outcome: Outcome, before: Floats, after: Floats) -> bool:
+    """Breaking a tie is no change, and nor is a row that lacks either forecast."""
+    if (labels := outcome.labels) is None:
         return False
-    before, after = labels.act(trial.today.held_out), labels.act(chosen.fitted.held_out)
-    return not np.einsum("ik,ik->i", before, after).all()
+    is_changed = np.einsum("ik,ik->i", labels.act(before), labels.act(after)) == 0
+    return bool((is_changed & ~is_missing(before) & ~is_missing(after)).any())
 
 
 def _why_unused(procedure: Procedure, name: str) -> str:
@@ -146,9 +148,25 @@ def _why_unused(procedure: Procedure, name: str) -> str:
         return f"The forecast of {subject} follows from today's, so it adds nothing."
     if procedure.largest_share(name) < procedure.useful_share:
         return f"At best, {subject} would remove under {100 * procedure.useful_share:g}% of the error."
+    if _is_uneven_among_people(procedure, name):
+        return (
+            f"The gain from {forecasts} differs so much between people that it is not shown for people in "
+            f"general. If the same ones will go on forecasting, name them with {option('segment')} in place "
+            f"of {option('person')}."
+        )
     if name in procedure.adding:
         return f"The evidence does not rule out that using {forecasts} would do harm."
     return f"The evidence is too weak to show that {subject} add{'' if name == PEOPLE else 's'} anything."
+
+
+def _is_uneven_among_people(procedure: Procedure, name: str) -> bool:
+    """Whether a forecast would be shown to help, but for the variance between people."""
+    trial, current = procedure.trial(name), procedure.current
+    if "person" not in procedure.table.labels:
+        return False
+    change = trial.proposal(current).held_out, trial.proposal(current, name).held_out
+    level = procedure.adding_level / len(procedure.contributions)
+    return trial.given_the_people.beats(*change, level) and not trial.beats(*change, level)
 
 
 def _chances(procedure: Procedure, policy: Rule, names: list[str]) -> Chances:

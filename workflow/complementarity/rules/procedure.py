@@ -170,7 +170,11 @@ class Procedure:
         """One forecast by itself: as it is, unless recalibrating it is shown to help."""
         share = RECALIBRATION_SHARE + COMBINATION_SHARE * (not self.others)
         raw = trial.today if name == self.current else trial.as_it_is(name)
-        return Option((name,), trial.towards(raw, trial.proposal(name), self.alpha * share) or raw, trial)
+        better, level = trial.proposal(name), self.alpha * share
+        fitted = trial.towards(raw, better, level) or raw
+        if name == PEOPLE and fitted is not better and "person" in trial.stack(name).roles:
+            fitted = trial.for_known_people(fitted, better, level) or fitted
+        return Option((name,), fitted, trial)
 
     @cached_property
     def team(self) -> tuple[str, ...]:

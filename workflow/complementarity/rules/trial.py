@@ -1,5 +1,7 @@
 """Forecasts tried against each other out of fold, on one set of complete rows."""
 
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +11,7 @@ from complementarity.blockwise import by_blocks
 from complementarity.forecasts import Forecasts
 from complementarity.inference.gain_test import Change, GainTest, longest_safe_step
 from complementarity.inference.intervals import ratio_interval
-from complementarity.models.expressions import Input, Inputs, weighted_sum
+from complementarity.models.expressions import ONE, ByLabel, Input, Inputs, label_texts, reaches, weighted_sum
 from complementarity.models.menu import Stack
 from complementarity.models.ordering import in_order
 from complementarity.models.regression import Fitted
@@ -144,6 +146,24 @@ class Trial:
         ends = Inputs({"start": start.held_out, "better": better.held_out})
         held_out = self.outcome.keeping_labels(Input("start"), Input("better"))(ends)
         return self._longest_step(start, Fitted(keeping, held_out), alpha)
+
+    def for_known_people(self, start: Fitted, better: Fitted, alpha: float) -> Fitted | None:
+        """`towards`, for the table's own people only.
+
+        One person's bias says nothing of people in general, yet it is safe to correct it for that person.
+        """
+        table = self.sample.table
+        is_known = ByLabel("person", dict.fromkeys(label_texts(table.labels["person"]), 1.0), ONE)
+        held_out = np.where(table.labels["person"].codes >= 0, better.held_out.T, start.held_out.T).T
+        theirs = Fitted(reaches(is_known, 0.5, better.expression, start.expression), held_out)
+        return self.given_the_people.towards(start, theirs, alpha)
+
+    @cached_property
+    def given_the_people(self) -> "Trial":
+        """The same rows, with tests that take the people as given, and not as a sample."""
+        given = copy(self)
+        given.sample = replace(self.sample, table=self.sample.table.without("person"))
+        return given
 
     def _longest_step(self, start: Fitted, better: Fitted, alpha: float) -> Fitted | None:
         before, way = start.held_out, better.held_out - start.held_out

@@ -151,6 +151,8 @@ def _details(reading: Reading, keyword: str, name: str) -> Iterator[tuple[str | 
         values = table.human if keyword == "human" else table.ai.get(name)
         many = "a point" if values is not None and is_point(values) else many
         yield f"the {first:g} quantile" if first == last else many, "quantile"
+    if name in reading.by_class:
+        yield "a column for each class", ""
     if keyword == "human" and layout.people == "mean":
         yield "their mean for each item", "people"
     if keyword in ("truth", "human", "ai", "forecast", "assisted"):

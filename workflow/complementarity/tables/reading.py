@@ -46,6 +46,7 @@ class Reading:
         text: Each row's text, if the layout has such a column.
         step: The length of a period: in days, if periods are dates.
         percent_signs: The columns that were written with % signs.
+        by_class: The forecasts that have a column for each class, by their stems.
         suffixes: What each level of the quantiles adds to a column's name.
         places: If each level has rows of its own, see `quantiles.from_rows`.
         starts: Of several files, what was added to each one's row numbers.
@@ -61,6 +62,7 @@ class Reading:
     text: pd.Series | None
     step: float | None
     percent_signs: list[str]
+    by_class: list[str]
     suffixes: list[str]
     places: pd.DataFrame | None
     starts: Mapping[str, int]
@@ -185,6 +187,7 @@ def read_rows(
         as_text(cells[layout.text]).loc[table.row_numbers].reset_index(drop=True) if layout.text else None,
         grouping.step,
         [name for name, each in written.items() if each.percent_signs],
+        list(by_class),
         quantiles.suffixes(table.levels, by_level),
         places,
         sheet.starts,

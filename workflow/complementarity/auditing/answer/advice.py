@@ -57,6 +57,7 @@ class Situation:
             {name: each.gain for name, each in compared.scores[self.loss].items()} if compared else {}
         )
         self.gain, self.guess = self.gains.get(RULE), self.gains.get(BEST_GUESS)
+        self.recalibrated = self.gains.get(f"recalibrated_{self.settings.current}")
         self.is_moved = bool(tally and tally.better + tally.worse)
 
         self.is_certified = self.best.rule.method == "certified"
@@ -170,7 +171,11 @@ class Situation:
     def _to_keep(self) -> Advice:
         text = f"No change: keep to {self.today}"
         if self.guess_is_ahead or self.rival:
-            towards = f"using {self.other}" if self.is_open else "recalibrating"
+            lead = max(gain.estimate for gain in (self.guess, self.gains.get(self.rival or "")) if gain)
+            needs_other = (
+                not self.recalibrated or lead > self.recalibrated.estimate + self.settings.useful_share
+            )
+            towards = f"using {self.other}" if self.is_open and needs_other else "recalibrating"
             return Advice("wait", f"{text} for now, though the evidence leans towards {towards}.")
         return Advice("wait", f"{text} for now.") if self.is_open else Advice("keep", f"{text}.")
 

@@ -53,6 +53,7 @@ def _changes(case: Situation, record: TrackRecord, subgroups: list[Subgroups]) -
     is_told = case.is_moved and (case.advice.action == "adopt" or case.is_a_trade)
     if record.tally and is_told:
         yield from record.tally.facts(is_partial=bool(case.best.rule.known))
+        yield from _without_the_other(case)
         if record.labels and not case.settings.costs:
             yield from record.labels.facts(case.settings.current)
         looked_at = [each.role for each in subgroups]  # in every measure, by a stricter test
@@ -62,6 +63,17 @@ def _changes(case: Situation, record: TrackRecord, subgroups: list[Subgroups]) -
             for fact in each.facts(MEASURES.get(case.best.rule.loss, case.best.rule.loss)):
                 is_aside = fact.part == "headline" and case.advice.action == "keep"  # the harm is not advised
                 yield replace(fact, part="warning") if is_aside else fact
+
+
+def _without_the_other(case: Situation) -> Iterator[Fact]:
+    """An AI has a price, so it must not get the credit for what recalibrating does."""
+    gain, alone = case.gain, case.recalibrated
+    uses_other = len(case.found.recommended.forecasts.uses) > 1
+    if uses_other and gain and alone and 0 < gain.estimate / 2 < alone.estimate and not case.rival:
+        text = (
+            f"Most of the gain can be had without {case.other}: recalibrating {case.today} {case.did(alone)}."
+        )
+        yield Fact("change", text)
 
 
 def _warnings(case: Situation) -> Iterator[str]:
@@ -151,7 +163,8 @@ def _next_steps(case: Situation) -> Iterator[str]:
                 f"tenths of the gain on {case.held_out}. Applying the rule with {option('review', share)} "
                 "marks them."
             )
-        if record and case.best.recommendation == "combine" and not (record.assisted or case.terms.has_steps):
+        was_shown = record and (record.assisted or record.study.reliance)
+        if record and case.best.recommendation == "combine" and not (was_shown or case.terms.has_steps):
             yield "Keep people's forecasts unaided. Showing them the AI is another thing, and was not tested."
     if case.loss == "wrong calls":
         yield (
@@ -165,8 +178,8 @@ def _next_steps(case: Situation) -> Iterator[str]:
         yield "Audit again once this AI's forecasts have outcomes."
     elif case.is_open or (case.advice.action == "wait" and not case.is_a_trade):
         yield (
-            "To settle it, keep recording forecasts and outcomes. `complementarity plan` says how many are "
-            "needed, and `complementarity monitor` follows the best guess in the shadow."
+            "To settle it, keep recording forecasts and outcomes. `complementarity plan` says how many it "
+            "takes to show a given gain, and `complementarity monitor` follows the best guess in the shadow."
         )
     elif case.advice.action == "keep":
         again = (

@@ -116,8 +116,8 @@ class Tally:
             yield Fact(
                 "change",
                 f"{among}, the rule catches {_difference(*caught)} of the {self.successes:,} that call for "
-                f"action ({caught[1]:,} against {caught[0]:,} today), with {_difference(*alarms)} false "
-                f"alarms ({alarms[1]:,} against {alarms[0]:,}).",
+                f"action ({caught[1]:,} against {caught[0]:,} today), with "
+                f"{_difference(*alarms, 'false alarm')} ({alarms[1]:,} against {alarms[0]:,}).",
             )
             if self.catches_less and is_partial:
                 yield Fact("headline", f"But it misses {caught[0] - caught[1]:,} that are caught today.")
@@ -127,7 +127,7 @@ class Tally:
         elif wrong := self.counts.get("wrong labels"):
             yield Fact(
                 "change",
-                f"{among}, the rule has {_difference(*wrong)} wrong labels ({wrong[1]:,} against "
+                f"{among}, the rule has {_difference(*wrong, 'wrong label')} ({wrong[1]:,} against "
                 f"{wrong[0]:,} today). It does better on {self.better:,} and worse on {self.worse:,}.",
             )
         else:
@@ -141,5 +141,6 @@ class Tally:
             yield Fact("change", f"Forecasts that are far off {size} go from {large[0]:,} to {large[1]:,}.")
 
 
-def _difference(today: int, rule: int) -> str:
-    return f"{abs(rule - today):,} {'more' if rule > today else 'fewer'}" if rule != today else "as many"
+def _difference(today: int, rule: int, noun: str = "") -> str:
+    amount = f"{abs(rule - today):,} {'more' if rule > today else 'fewer'}" if rule != today else "as many"
+    return f"{amount} {noun}{'s' * (abs(rule - today) != 1)}" if noun else amount

@@ -103,7 +103,8 @@ def with_forecasts(
     human = (layout.human is None and choose("human", layout, people)) or require("human", layout, columns)
     layout = replace(layout, human=human, forecast="")
     if layout.ai is None or "*" in "".join(listed(layout.ai)):
-        named = choose("ai", layout, columns)
+        others = [*listed(layout.truth), *human, *listed(assisted)]  # which a wildcard may take in too
+        named = [name for name in choose("ai", layout, columns) if name not in others]
         free = [name for name in columns if name not in [*layout.named(), "combined"]]
         ai = list(filter(holds_forecasts, named))
         if not ai and obvious("forecaster", columns):
@@ -116,7 +117,7 @@ def with_forecasts(
             ]
         if layout.truth and not holds_words(cells[layout.truth]):
             ai = without_derived(ai, layout, cells)
-        layout = replace(layout, ai=ai or (named if layout.ai else []))
+        layout = replace(layout, ai=ai or ((named or layout.ai) if layout.ai else []))
     layout = replace(layout, ai=find(layout.ai, columns, "ai"))
     _check_roles(layout, columns)
     return layout

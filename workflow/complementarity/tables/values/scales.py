@@ -62,7 +62,7 @@ def checked(layout: Layout, table: Forecasts, yes_no: bool, current: str, is_aud
             scores += [str(each.name) for each in people + assisted]
         for side, columns in (("human", people + assisted), ("ai", ais)):
             unknown = [values for values in columns if side == current == "ai" or values.name not in scores]
-            scores += [str(each.name) for each in unknown if _are_scores(each, is_audit and side != current)]
+            scores += [str(each.name) for each in unknown if _are_scores(each, is_audit, side, current)]
     elif is_audit:
         _check_scales([values for values in [truth, *people, *ais, *assisted] if values.name not in scores])
         if not is_quantity:
@@ -77,8 +77,8 @@ def _are_ratings(values: pd.Series) -> bool:
     return bool(is_scale and (steps % 0.25 == 0).all() and (values > 1).sum() > 0.05 * values.count())
 
 
-def _are_scores(values: pd.Series, may_be_scores: bool) -> bool:
-    """Whether forecasts of a yes/no outcome are scores, such as logits, and not probabilities."""
+def _are_scores(values: pd.Series, is_audit: bool, side: str, current: str) -> bool:
+    """Whether forecasts of yes or no are scores, such as logits. Today's are not taken so unasked."""
     outside = (values < 0) | (values > 1)
     if not outside.any():
         return False
@@ -86,12 +86,12 @@ def _are_scores(values: pd.Series, may_be_scores: bool) -> bool:
     few = len(beyond) <= len(known) / 4
     slips = few and (beyond.nunique() <= 2 or beyond.abs().min() > 3)
     percentages = known.between(0, 100).mean() >= 0.95 and (known > 10).mean() >= 0.05
-    if may_be_scores and not (slips or percentages):
+    if is_audit and side != current and not (slips or percentages):
         return True
     choices: dict[str, Any] = {"It runs from 0 to 100": {"percent": values.name}}
     if few:
         choices = as_gap(beyond.iloc[0])
-    if may_be_scores:
+    if is_audit and not side == current == "ai":
         choices["It holds scores on some other scale"] = {"scores": values.name}
     problem = "is not a probability from 0 to 1, as a yes/no outcome needs." + " Correct the cell." * few
     stop_at(outside, values, problem, choices)
