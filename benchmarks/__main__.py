@@ -11,6 +11,7 @@ NAMES = [
     "over_time",
     "harm",
     "audit",
+    "app",
     "monitoring",
     "adaptive",
     "quantiles",

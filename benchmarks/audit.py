@@ -1,5 +1,6 @@
-"""`audit` and `apply` on simulated tables: against their budgets, and at ten times the size."""
+"""`audit`, `apply` and `monitor` on simulated tables: against their budgets, and at ten times the size."""
 
+import shutil
 import sys
 import tracemalloc
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+from scipy.special import ndtri
 
 from benchmarks.timing import Result, Usage, best_time, whole_process
 from complementarity.auditing.audit import audit
@@ -31,6 +33,8 @@ class Size:
     series: int = 0
     people: int = 0
     segments: int = 0
+    levels: int = 0
+    files: int = 1
 
     def __str__(self) -> str:
         shape = f"{self.series:,} series × {WEEKS} weeks" if self.series else f"{self.rows:,} rows"
@@ -50,6 +54,8 @@ TENFOLD = {
     "series": (panel(1_000), panel(10_000)),
     "people": (replace(BASE, people=500), replace(BASE, people=5_000)),
     "segments": (replace(BASE, segments=100), replace(BASE, segments=1_000)),
+    "levels": (Size(20_000, 20_000, levels=3), Size(20_000, 20_000, levels=30)),
+    "files": (Size(10_000, 10_000, files=50), Size(100_000, 100_000, files=500)),
 }
 BUDGETS = {  # seconds and megabytes
     Size(2_000, 2_000): (2.5, None),
@@ -61,8 +67,9 @@ BUDGETS = {  # seconds and megabytes
 APPLY_BUDGET = 5.0  # seconds for a million rows
 
 
-def simulated(size: Size) -> pd.DataFrame:
-    random = np.random.default_rng(0)
+def simulated(size: Size, run: int = 0) -> pd.DataFrame:
+    """Each later `run` has new rows from the same world."""
+    random, world = np.random.default_rng([run, 1]), np.random.default_rng(0)
     item = random.permutation(size.rows) % size.items
     truth = random.normal(size=size.items)
     signals = {"truth": truth[item], "human": truth[item] + random.normal(size=size.rows)}
@@ -70,25 +77,43 @@ def simulated(size: Size) -> pd.DataFrame:
         signals[f"ai_{number}"] = (truth + (1 + number / 2) * random.normal(size=size.items))[item]
     labels = {"item": np.char.add("q", item.astype(str)), "topic": np.char.add("t", (item % 8).astype(str))}
     if size.series:
-        sizes = random.lognormal(3, 1, size.series)[item % size.series]
+        sizes = world.lognormal(3, 1, size.series)[item % size.series]
         signals = {name: sizes * (10 + values) for name, values in signals.items()}
-        weeks = np.datetime64("2024-01-01") + 7 * (item // size.series)
+        weeks = np.datetime64("2024-01-01") + 7 * (item // size.series + run * WEEKS)
         labels = {"sku": np.char.add("s", (item % size.series).astype(str)), "week": weeks.astype(str)}
     # People and segments have biases of their own, so that the rule needs their terms.
     for role, count in {"person": size.people, "segment": size.segments}.items():
         if count:
             groups = random.integers(count, size=size.rows) if role == "person" else item % count
             labels[role] = np.char.add("g", groups.astype(str))
-            signals["human"] = signals["human"] + random.normal(size=count)[groups]
-    return pd.DataFrame(labels | signals).round(6)
+            signals["human"] = signals["human"] + world.normal(size=count)[groups]
+    table = pd.DataFrame(labels | signals)
+    if size.levels:
+        table = table.merge(
+            pd.DataFrame({"quantile": np.arange(1, size.levels + 1) / (size.levels + 1)}), how="cross"
+        )
+        table[["human", "ai_0"]] = table[["human", "ai_0"]].add(ndtri(table["quantile"]), axis="index")
+    return table.round(6)
+
+
+def write(table: pd.DataFrame, folder: Path, files: int) -> Path:
+    """The one file, or else their folder."""
+    folder.mkdir()
+    for number in range(files):
+        pyarrow.csv.write_csv(
+            pa.Table.from_pandas(table[number::files], preserve_index=False), folder / f"{number}.csv"
+        )
+    return folder if files > 1 else folder / "0.csv"
 
 
 def by_command(size: Size, folder: Path) -> dict[str, Usage]:
-    table = folder / "table.csv"
-    pyarrow.csv.write_csv(pa.Table.from_pandas(simulated(size)), table)
+    shutil.rmtree(folder)
+    folder.mkdir()
+    past, later = (write(simulated(size, run), folder / str(run), size.files) for run in (0, 1))
     commands: dict[str, list[str | Path]] = {
-        "audit": [COMMAND, "audit", table, "--out", folder],
-        "apply": [COMMAND, "apply", folder, table, "--out", folder / "combined.csv"],
+        "audit": [COMMAND, "audit", past, "--out", folder],
+        "apply": [COMMAND, "apply", folder, later, "--out", folder / "combined.csv"],
+        "monitor": [COMMAND, "monitor", folder, later, "--out", folder],
     }
     # A process inherits its parent's peak memory, so the commands start from a small, new one.
     with ProcessPoolExecutor(1, get_context("spawn")) as launcher:
@@ -119,7 +144,8 @@ def against_budgets(folder: Path) -> Iterator[Result]:
         yield Result(work, used["audit"].seconds, seconds, "budget", 1)
         if megabytes:
             yield Result(f"{work}, memory", used["audit"].megabytes, megabytes, "budget", 1, "MB")
-            yield Result(f"apply, {size}", used["apply"].seconds, APPLY_BUDGET, "budget", 1)
+            for name in ("apply", "monitor"):
+                yield Result(f"{name}, {size}", used[name].seconds, APPLY_BUDGET, "budget", 1)
             yield Result(f"{work}, page", (folder / "report.html").stat().st_size / 1e6, 2, "budget", 1, "MB")
 
 

@@ -69,7 +69,7 @@ def kinds(rows: int) -> Iterator[tuple[str, partial, BaseEstimator, np.ndarray, 
 
 def default_rule() -> Iterator[Result]:
     for rows in SIZES:
-        repeats = 3 if rows < 100_000 else 1
+        repeats = 3 if rows <= 100_000 else 2 if rows <= 1_000_000 else 1
         for kind, fit, boosting, features, outcomes in kinds(rows):
             peers = {"boosting": (boosting, 1 / 2)}
             if rows == 100_000 and kind in ("quantities", "yes/no"):
@@ -81,7 +81,7 @@ def default_rule() -> Iterator[Result]:
 
 
 def linear_rule() -> Iterator[Result]:
-    for rows in (1_000, 10_000, 100_000, 300_000, 1_000_000, 5_000_000):
+    for rows in (700, 1_000, 10_000, 100_000, 300_000, 1_000_000, 5_000_000):
         table = forecasts(rows, clusters=rows // 7)
         data = [table[name].to_numpy() for name in ("truth", "human", "ai", "cluster")]
         ours, theirs = (

@@ -39,6 +39,30 @@ CASES: dict[str, tuple[Callable[[np.random.Generator], np.ndarray], dict[str, np
 }
 
 
+PERSISTENT = [
+    (9, 52, 0.8, 500),
+    (12, 104, 0.95, 500),
+    (40, 26, 0.8, 500),
+    (200, 26, 0.8, 200),
+    (200, 26, 0.95, 200),
+    (1000, 26, 0.8, 100),
+]
+
+
+def after_drift(
+    random: np.random.Generator, series: int, periods: int, correlation: float
+) -> tuple[bool, bool]:
+    """Whether the rule changes people with no lasting bias, and whether that harms in the next periods."""
+    time, names = np.tile(np.arange(2 * periods), series), np.repeat(np.arange(series), 2 * periods)
+    human, error, echo = (autoregression(random, 2 * periods, correlation, series) for _ in range(3))
+    truth, ai, past = human + error, human + echo, time < periods
+    rule = fit_rule(truth[past], human[past], ai[past], time=time[past], series=names[past])
+    later = rule.predict(human[~past], ai[~past], series=names[~past])
+    return rule.recommendation != "no change", np.sum(
+        (truth[~past] - later) ** 2 - (truth - human)[~past] ** 2
+    ) > 0
+
+
 def measure() -> Iterator[Result]:
     random = np.random.default_rng(0)
     for name, (noise, labels) in CASES.items():
@@ -46,24 +70,13 @@ def measure() -> Iterator[Result]:
         draws = ([noise(random) for _ in range(3)] for _ in range(FITS))
         used = [bool(fit_rule(y, y + slip, y + slip + echo, **labels).ai_weight) for y, slip, echo in draws]
         yield Result(f"A useless AI is used: {name}", 100 * np.mean(used), 5, "α", 7 / 5, "%")
-    for series, periods, correlation in ((9, 52, 0.8), (12, 104, 0.95), (40, 26, 0.8)):
-        time, names = np.tile(np.arange(periods), series), np.repeat(np.arange(series), periods)
-        draws = (
-            [autoregression(random, periods, correlation, series) for _ in range(3)] for _ in range(FITS // 2)
+    for series, periods, correlation, fits in PERSISTENT:
+        name = f"{series:,} series × {periods} weeks at {correlation}"
+        changed, harmed = 100 * np.mean(
+            [after_drift(random, series, periods, correlation) for _ in range(fits)], axis=0
         )
-        rules = (
-            fit_rule(human + error, human, human + echo, time=time, series=names)
-            for human, error, echo in draws
-        )
-        changed = 100 * np.mean([rule.recommendation != "no change" for rule in rules])
-        yield Result(
-            f"A needless change: {series} series × {periods} weeks at {correlation}",
-            changed,
-            5,
-            "α",
-            7 / 5,
-            "%",
-        )
+        yield Result(f"A change that harms in the long run: {name}", changed, 5, "α", 7 / 5, "%")
+        yield Result(f"Harm over as many weeks again: {name}", harmed, 5, "α", 7 / 5, "%")
     for name, labels in {"104 weeks": WEEKS, "365 days": DAYS, "100 products × 26 weeks": PANEL}.items():
         rows, found = len(labels["time"]), []
         for human, residual, error in (random.normal(size=(3, rows)) for _ in range(FITS // 2)):

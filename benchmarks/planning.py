@@ -9,7 +9,7 @@ from scipy.special import expit, ndtri, softmax
 
 from benchmarks.timing import Result
 from complementarity import Forecasts, plan
-from complementarity.forecasts import Labels
+from complementarity.labels import Labels
 from complementarity.methods import fit_table
 
 STUDIES, PILOT = 400, 100

@@ -10,7 +10,7 @@ LAYERS = {
     "complementarity": [
         {"errors", "dates", "tuning", "parallel"},
         {"arrays", "periods", "folder", "example"},
-        {"blockwise", "ledger", "losses"},
+        {"blockwise", "labels", "ledger", "losses"},
         {"forecasts"},
         {"class_arrays", "inference"},
         {"models", "tables", "arguments"},

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from panels import KINDS, excess_by_date, panel, rule_for
 
-from complementarity.forecasts import Labels
+from complementarity.labels import Labels
 
 AUDITED, PERIODS = 12, 36
 

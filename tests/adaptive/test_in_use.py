@@ -46,7 +46,7 @@ def test_the_default_takes_it_where_its_backtest_is_clearly_better_and_says_what
 
 def test_the_default_keeps_the_fixed_rule_where_that_is_as_good():
     found = audit(demand(persistence=0, ai_noise=3))
-    assert not found.adapting.is_chosen and found.settings.method == "certified"
+    assert found.adapting.rule is None and found.settings.method == "certified"
 
 
 def test_it_can_be_asked_for_on_a_short_history_but_needs_time():

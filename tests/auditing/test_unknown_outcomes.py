@@ -6,7 +6,7 @@ import pytest
 from scipy.special import expit
 
 from complementarity import Forecasts, InputError, Question, audit, load_rule, monitor
-from complementarity.forecasts import Labels
+from complementarity.labels import Labels
 from complementarity.outcomes.settling import outcome_of
 from complementarity.rules.verification import verification
 

@@ -1,16 +1,18 @@
-"""A caller's forecasts, in whichever form they take, as a table with no outcomes."""
+"""A caller's arrays, in whichever form they take: as a table to fit on, or as new rows to forecast."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from complementarity.arrays import Floats, aligned, column_names, numbers
-from complementarity.class_arrays import Label, holds_labels, probabilities
+from complementarity.arrays import Floats, aligned, column_names, finite, numbers
+from complementarity.class_arrays import Label, holds_labels, positions, probabilities
 from complementarity.errors import InputError
-from complementarity.forecasts import GROUPING_ROLES, Forecasts, labels_of
+from complementarity.forecasts import GROUPING_ROLES, Forecasts, is_missing
+from complementarity.labels import labels_of
 
 Ais = ArrayLike | Mapping[str, ArrayLike]
 CONFIDENCES = ("human_confidence", "ai_confidence")
@@ -54,9 +56,7 @@ def column_rows(
     given = dict(given)
     ai, confidence = given.pop("ai", None), given.pop("ai_confidence", None)
     if are_several(ai, classes):
-        ais = {
-            str(name): ai[name] for name in (list(ai) if isinstance(ai, Mapping) else column_names(ai) or [])
-        }
+        ais = several_ais(ai)
         if confidence is not None and not (isinstance(confidence, Mapping) or column_names(confidence)):
             raise InputError("With several AIs, `ai_confidence` needs a column for each, under its name.")
         sure = {name: confidence[name] for name in ais if confidence is not None and name in confidence}
@@ -84,6 +84,39 @@ def column_rows(
     rest: dict[str, Any] = {name: given.pop(name) for name in ("truth", "weight") if name in given}
     truth, labels = np.full(len(human), np.nan), _labels(given, len(human))
     return Forecasts(truth, human, forecasts, labels, tuple(map(str, classes)), levels=tuple(levels)), rest
+
+
+def quantile_levels(quantile: float | Sequence[float]) -> tuple[float, ...]:
+    levels = np.atleast_1d(finite("quantile", quantile))
+    if levels.ndim > 1 or not (np.diff([0, *levels, 1]) > 0).all():
+        raise InputError(f"`quantile` needs rising levels between 0 and 1, such as 0.9, not {quantile}.")
+    return tuple(levels.tolist())
+
+
+def number_table(
+    truth: ArrayLike, human: ArrayLike, ai: Ais | None, labels: dict[str, Any]
+) -> tuple[Forecasts, bool]:
+    """A complete table, and whether its AIs were given as columns."""
+    models = pd.DataFrame(ai) if isinstance(ai, Mapping) else ai
+    return Forecasts.of(truth, human, models, **labels), np.ndim(models) == 2  # type: ignore[arg-type]
+
+
+def column_table(given: dict[str, Any], classes: Sequence[Label], levels: Sequence[float]) -> Forecasts:
+    """A complete table of classes or quantiles."""
+    table, rest = column_rows(given, classes, levels)
+    truth = rest.get("truth", [])
+    outcomes = positions("truth", truth, classes) if classes else np.atleast_1d(finite("truth", truth))
+    if outcomes.shape != (len(table),) or not len(table):
+        raise InputError(f"`truth` has {len(outcomes)} rows, and the forecasts have {len(table)}.")
+    for name, values in {"truth": outcomes, "human": table.human, **table.ai}.items():
+        if (missing := is_missing(np.where(np.isinf(values), np.nan, values))).any():
+            raise InputError(f"`{name}` is missing at position {missing.argmax()}. Leave such rows out.")
+    return replace(table, truth=outcomes).for_a_fit(rest.get("weight"))
+
+
+def several_ais(ai: Any) -> dict[str, Any]:
+    """Each one's forecasts by name, from a mapping or a frame."""
+    return {str(name): ai[name] for name in (ai if isinstance(ai, Mapping) else column_names(ai) or [])}
 
 
 def are_several(ai: Any, classes: Sequence[Label]) -> bool:

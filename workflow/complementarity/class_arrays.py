@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from complementarity.arrays import Floats, column_names, numbers, row_max, row_sum
 from complementarity.errors import InputError, option
-from complementarity.forecasts import Labels
+from complementarity.labels import Labels
 
 Label: TypeAlias = str | bool | int | float
 ROUNDING = 0.05  # how far from 1 a row's probabilities may add up to

@@ -11,7 +11,7 @@ class InputError(ValueError):
     """Something that the user supplied is wrong or ambiguous. The message names the cause and the remedy."""
 
 
-class Choice(NamedTuple):
+class Alternative(NamedTuple):
     """One answer to a `Question`: what it says, and the keywords that say so. `...` is a name to fill in."""
 
     label: str
@@ -25,7 +25,7 @@ class Choice(NamedTuple):
     def added_to(self, keywords: Mapping[str, Any]) -> dict[str, Any]:
         """A call's keywords with this answer. Codes and columns add to those that were already given.
 
-        >>> Choice("It runs from 0 to 100", {"percent": "ai"}).added_to({"percent": "human"})
+        >>> Alternative("It runs from 0 to 100", {"percent": "ai"}).added_to({"percent": "human"})
         {'percent': ['human', 'ai']}
         """
         merged = {**keywords, **self.keywords}
@@ -48,7 +48,7 @@ class Question(InputError):
 
     def __init__(self, problem: str, choices: Mapping[str, Mapping[str, Any]], remedy: str = "") -> None:
         """`choices` holds keywords by label. `remedy` sums them up, where they are too many to spell out."""
-        self.problem, self.choices = problem, [Choice(*each) for each in choices.items()]
+        self.problem, self.choices = problem, [Alternative(*each) for each in choices.items()]
         remedy = remedy or " ".join(
             f"If {label[0].lower()}{label[1:]}, add {' and '.join(option(*each) for each in words.items())}."
             for label, words in self.choices

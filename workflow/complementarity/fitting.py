@@ -6,15 +6,19 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from complementarity.adaptive.rule import ADAPTIVE, adapt
-from complementarity.arguments import Ais, are_several, column_rows
-from complementarity.arrays import column_names, finite
-from complementarity.class_arrays import Label, checked_classes, classes_of, cost_matrix, positions
-from complementarity.errors import InputError
-from complementarity.forecasts import Forecasts, is_missing
+from complementarity.arguments import (
+    Ais,
+    are_several,
+    column_table,
+    number_table,
+    quantile_levels,
+    several_ais,
+)
+from complementarity.class_arrays import Label, checked_classes, classes_of, cost_matrix
+from complementarity.forecasts import Forecasts
 from complementarity.methods import fit_table, name_of_current
 from complementarity.outcomes.classes import Choice
 from complementarity.outcomes.settling import decision_on, outcome_of
@@ -92,14 +96,12 @@ def fit_rule(
     """
     labels = {"cluster": cluster, "time": time, "series": series, "horizon": horizon, "person": person}
     labels |= {"segment": segment, "weight": weight}
-    levels = () if quantile is None else _levels(quantile)
+    levels = () if quantile is None else quantile_levels(quantile)
     if len(levels) > 1:
-        table, as_columns = (
-            _with_columns({"truth": truth, "human": human, "ai": ai, **labels}, (), levels),
-            isinstance(ai, Mapping),
-        )
+        table = column_table({"truth": truth, "human": human, "ai": ai, **labels}, (), levels)
+        as_columns = isinstance(ai, Mapping)
     else:
-        table, as_columns = _with_numbers(truth, human, ai, labels)
+        table, as_columns = number_table(truth, human, ai, labels)
         table = table.as_quantile(levels[0]) if levels else table
     fit = partial(
         fit_table,
@@ -181,7 +183,7 @@ def fit_decision(
     [1, 0]
     """
     labels = {"cluster": cluster, "time": time, "series": series, "horizon": horizon, "person": person}
-    table, as_columns = _with_numbers(truth, human, ai, labels | {"segment": segment, "weight": weight})
+    table, as_columns = number_table(truth, human, ai, labels | {"segment": segment, "weight": weight})
     forecast = outcome_of(table, current=name_of_current(table, current), cut=cut)
     decision = decision_on(table, forecast, cost, threshold, at_most, min_sensitivity)
     fit = partial(
@@ -260,20 +262,14 @@ def fit_classifier(
     ['cat', 'owl']
     """
     if classes is None:
-        is_several = are_several(ai, ["any"])
-        names = list(ai) if isinstance(ai, Mapping) else column_names(ai) or []
-        ais: Any = [ai[name] for name in names] if is_several else [ai] * (ai is not None)  # type: ignore
+        ais: Any = several_ais(ai).values() if are_several(ai, ["any"]) else [ai] * (ai is not None)
         classes = classes_of(truth, [human, *ais])
     classes = np.asarray(classes, dtype=object).tolist()
     checked_classes(classes)
     given = {"truth": truth, "human": human, "ai": ai, "cluster": cluster, "time": time, "person": person}
-    given |= {
-        "segment": segment,
-        "weight": weight,
-        "human_confidence": human_confidence,
-        "ai_confidence": ai_confidence,
-    }
-    table = replace(_with_columns(given, classes, ()), is_ordinal=ordinal)
+    given |= {"segment": segment, "weight": weight}
+    given |= {"human_confidence": human_confidence, "ai_confidence": ai_confidence}
+    table = replace(column_table(given, classes, ()), is_ordinal=ordinal)
     outcome: Any = replace(outcome_of(table, loss), names=tuple(classes))  # type: ignore[type-var]
     outcome = outcome if costs is None else Choice.on(table, outcome, cost_matrix(costs, classes))
     fit = partial(
@@ -287,31 +283,3 @@ def _by(
 ) -> AnyFit:
     """The adaptive rule starts from the certified one."""
     return adapt(fit("certified"), table, allowance, stake) if method == ADAPTIVE else fit(method)
-
-
-def _levels(quantile: float | Sequence[float]) -> tuple[float, ...]:
-    levels = np.atleast_1d(finite("quantile", quantile))
-    if levels.ndim > 1 or not (np.diff([0, *levels, 1]) > 0).all():
-        raise InputError(f"`quantile` needs rising levels between 0 and 1, such as 0.9, not {quantile}.")
-    return tuple(levels.tolist())
-
-
-def _with_numbers(
-    truth: ArrayLike, human: ArrayLike, ai: Ais | None, labels: dict[str, Any]
-) -> tuple[Forecasts, bool]:
-    """A complete table, and whether its AIs were given as columns."""
-    models = pd.DataFrame(ai) if isinstance(ai, Mapping) else ai
-    return Forecasts.of(truth, human, models, **labels), np.ndim(models) == 2  # type: ignore[arg-type]
-
-
-def _with_columns(given: dict[str, Any], classes: Sequence[Label], levels: Sequence[float]) -> Forecasts:
-    """A complete table of classes or quantiles."""
-    table, rest = column_rows(given, classes, levels)
-    truth = rest.get("truth", [])
-    outcomes = positions("truth", truth, classes) if classes else np.atleast_1d(finite("truth", truth))
-    if outcomes.shape != (len(table),) or not len(table):
-        raise InputError(f"`truth` has {len(outcomes)} rows, and the forecasts have {len(table)}.")
-    for name, values in {"truth": outcomes, "human": table.human, **table.ai}.items():
-        if (missing := is_missing(np.where(np.isinf(values), np.nan, values))).any():
-            raise InputError(f"`{name}` is missing at position {missing.argmax()}. Leave such rows out.")
-    return replace(table, truth=outcomes).for_a_fit(rest.get("weight"))

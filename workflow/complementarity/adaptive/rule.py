@@ -14,7 +14,8 @@ from complementarity.arguments import Ais
 from complementarity.arrays import Booleans, Floats, numbers
 from complementarity.class_arrays import positions
 from complementarity.errors import InputError, option
-from complementarity.forecasts import Forecasts, labels_of
+from complementarity.forecasts import Forecasts
+from complementarity.labels import labels_of
 from complementarity.models.expressions import Expression, Input
 from complementarity.outcomes.decision import Decision
 from complementarity.outcomes.outcome import Outcome

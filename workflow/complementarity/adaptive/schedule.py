@@ -7,7 +7,8 @@ import numpy as np
 
 from complementarity.arrays import Booleans, Floats, Integers
 from complementarity.errors import InputError, option
-from complementarity.forecasts import Forecasts, Labels
+from complementarity.forecasts import Forecasts
+from complementarity.labels import Labels
 from complementarity.periods import on_a_line, period_name
 
 MOST_STEPS = 3000  # in a history. One with more periods is learnt from several at a time.

@@ -15,7 +15,7 @@ from werkzeug.exceptions import HTTPException
 from complementarity.app.fields import Field, fields_of, with_edits, with_roles
 from complementarity.app.jobs import Job
 from complementarity.display.rendering import render
-from complementarity.errors import Choice, InputError, Question
+from complementarity.errors import Alternative, InputError, Question
 from complementarity.storage.files import RULE_FILE
 from complementarity.tables.description import ROLES
 from complementarity.tables.limits import MAX_BYTES, at_most
@@ -136,7 +136,7 @@ def _uploads(fields: dict[str, Field], *arguments: str) -> dict[str, dict[str, b
     return uploads
 
 
-def _choices(job: Job, fields: dict[str, Field]) -> list[Choice]:
+def _choices(job: Job, fields: dict[str, Field]) -> list[Alternative]:
     choices = job.problem.choices if isinstance(job.problem, Question) else []
     return [choice for choice in choices if choice.keywords.keys() <= fields.keys()]
 
@@ -150,7 +150,7 @@ def _edit(job: Job, fields: dict[str, Field]) -> None:
         place = form.get("choice", -1, type=int)
         choice = dict(enumerate(_choices(job, fields))).get(place) or abort(400)
         filled = {name: fields[name].value(form[f"{place}-{name}"]) for name in choice.blanks}
-        job.keywords = Choice(choice.label, {**choice.keywords, **filled}).added_to(job.keywords)
+        job.keywords = Alternative(choice.label, {**choice.keywords, **filled}).added_to(job.keywords)
         job.in_full = False
     else:
         job.keywords = with_edits(job.keywords, fields, form)

@@ -10,8 +10,9 @@ import pandas as pd
 from scipy.special import fdtrc, stdtrit
 
 from complementarity.arrays import Floats, Integers, dot
-from complementarity.forecasts import Forecasts, Labels
+from complementarity.forecasts import Forecasts
 from complementarity.inference.long_run import lag_one_correlation, long_run_variance, product_factor
+from complementarity.labels import Labels
 from complementarity.tuning import HALF_A_SAMPLE, PLAIN_PERSISTENCE, WHOLE_SAMPLE
 
 MINIMUM_CLUSTERS = 10

@@ -12,7 +12,7 @@ from scipy.special import expit, ndtr
 
 from complementarity.arrays import Booleans, Floats, Integers
 from complementarity.blockwise import by_blocks
-from complementarity.forecasts import Labels
+from complementarity.labels import Labels
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from complementarity.arrays import Floats, Integers, as_one_number
-from complementarity.forecasts import GROUPING_ROLES, Forecasts, Labels
+from complementarity.forecasts import GROUPING_ROLES, Forecasts
 from complementarity.inference.dependence import main_role
+from complementarity.labels import Labels
 
 
 def in_order(table: Forecasts) -> tuple[Forecasts, Floats]:

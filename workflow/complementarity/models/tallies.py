@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from complementarity.arrays import Floats, Integers, row_max
-from complementarity.forecasts import Labels
+from complementarity.labels import Labels
 from complementarity.models.column_expressions import ByColumn, Confusion
 from complementarity.models.expressions import ByLabel, Expression, label_texts
 from complementarity.models.regression import Term

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from complementarity.arrays import Floats, dot, spaced
-from complementarity.forecasts import Forecasts, Labels
+from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import Dependence
+from complementarity.labels import Labels
 from complementarity.models.features import quantiles
 from complementarity.tuning import TAILLESS_FACTOR, TAILLESS_KURTOSIS
 

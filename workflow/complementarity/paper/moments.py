@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from complementarity.forecasts import Labels
+from complementarity.labels import Labels
 from complementarity.paper.covariance import Covariance, Real
 
 SIGNALS = ["truth", "human", "ai"]

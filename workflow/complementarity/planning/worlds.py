@@ -10,8 +10,9 @@ from scipy.special import expit, logit, ndtri
 
 from complementarity.arrays import Floats, Integers
 from complementarity.errors import InputError, option
-from complementarity.forecasts import PEOPLE, Forecasts, Labels
+from complementarity.forecasts import PEOPLE, Forecasts
 from complementarity.inference.dependence import Dependence, main_role
+from complementarity.labels import Labels
 from complementarity.models.column_expressions import softmax
 from complementarity.models.sample import Sample
 from complementarity.outcomes.outcome import Outcome

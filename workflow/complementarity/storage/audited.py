@@ -6,8 +6,9 @@ import numpy as np
 
 from complementarity.arrays import Booleans, Floats
 from complementarity.dates import YEARS
-from complementarity.forecasts import Forecasts, Labels
+from complementarity.forecasts import Forecasts
 from complementarity.inference.dependence import longest_horizon
+from complementarity.labels import Labels
 from complementarity.models.units import growth_of_errors, series_scales
 from complementarity.parallel import for_each
 from complementarity.periods import period_name

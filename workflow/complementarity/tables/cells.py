@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from complementarity.arrays import Booleans, Floats, Integers
 from complementarity.errors import InputError, Question
-from complementarity.forecasts import Labels
+from complementarity.labels import Labels
 
 Marks: TypeAlias = "pd.Series | Booleans"
 Rows = TypeVar("Rows", pd.Series, pd.DataFrame)
@@ -84,14 +84,14 @@ def is_gap(text: pd.Series, pattern: str = MISSING) -> Booleans:
     return gaps
 
 
-def spaced(rows: Rows) -> Rows:
+def some_rows(rows: Rows) -> Rows:
     """Some rows from all through a table."""
     return rows.iloc[:: len(rows) // SAMPLE + 1]
 
 
 def sample(cells: pd.Series) -> pd.Series:
     """Lower-case text of cells from all through a column, without its gaps."""
-    text = as_text(spaced(cells)).str.lower()
+    text = as_text(some_rows(cells)).str.lower()
     return text[~is_gap(text)]
 
 

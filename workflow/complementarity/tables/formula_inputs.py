@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from complementarity.forecasts import Forecasts
-from complementarity.tables.cells import as_text, plain_text, spaced
+from complementarity.tables.cells import as_text, plain_text, some_rows
 from complementarity.tables.formats.sheet import Sheet
 from complementarity.tables.formats.xlsx import column_letters
 from complementarity.tables.layout import Layout
@@ -53,7 +53,7 @@ class FormulaInputs:
 
 def _are_labels(horizons: pd.Series, table: Forecasts) -> bool:
     """Not so where "14 days" was read as 2 periods."""
-    found, rows = table.labels["horizon"], spaced(pd.Series(table.row_numbers))
+    found, rows = table.labels["horizon"], some_rows(pd.Series(table.row_numbers))
     read = np.array([*map(str, found.names), ""])[found.codes[rows.index]]
     return bool((as_text(horizons.loc[rows]).str.lower().to_numpy() == np.char.lower(read)).all())
 

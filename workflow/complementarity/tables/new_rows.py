@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from complementarity.errors import InputError
-from complementarity.forecasts import Labels
+from complementarity.labels import Labels
 from complementarity.tables.cells import as_text, joint_labels, matchable
 from complementarity.tables.formats.files import Source
 from complementarity.tables.formats.sheet import Sheet, naming_files

@@ -19,7 +19,7 @@ from complementarity.tables.formula_inputs import FormulaInputs, formula_inputs
 from complementarity.tables.layout import Layout
 from complementarity.tables.names import find, listed, only, quoted
 from complementarity.tables.roles.grouping import Grouping
-from complementarity.tables.roles.signals import Spread, with_forecasts, with_steps, with_truth
+from complementarity.tables.roles.signals import ByStem, with_forecasts, with_steps, with_truth
 from complementarity.tables.roles.unused import check_unused
 from complementarity.tables.rows import clutter, quantiles
 from complementarity.tables.rows.forms import Arranged, arrange
@@ -197,7 +197,7 @@ def read_rows(
 
 def _with_columns(
     layout: Layout, cells: pd.DataFrame, audited: Schema | None
-) -> tuple[Layout, Spread, Spread]:
+) -> tuple[Layout, ByStem, ByStem]:
     """The layout with its forecasts settled; those with a column for each class; and for each level."""
     columns, classes = list(cells.columns), layout.class_names
     if not (classes or audited or layout.continuous or layout.quantile):

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from complementarity import Forecasts
-from complementarity.forecasts import Labels
 from complementarity.inference.dependence import MINIMUM_CLUSTERS, longest_horizon
+from complementarity.labels import Labels
 
 GROUPS = ("segment", "person", "series", "horizon")  # each gets terms of its own in the default rule
 

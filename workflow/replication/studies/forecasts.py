@@ -19,7 +19,8 @@ import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Floats
-from complementarity.forecasts import Forecasts, Labels
+from complementarity.forecasts import Forecasts
+from complementarity.labels import Labels
 from complementarity.ledger import Ledger
 
 LABELS = ["item", "cluster", "forecaster", "strategy"]

@@ -43,10 +43,6 @@ class Adapting:
     rule: AdaptiveRule | None = field(default=None, repr=False)
     held_out: Floats = field(default_factory=lambda: np.zeros(0), repr=False)
 
-    @property
-    def is_chosen(self) -> bool:
-        return self.rule is not None
-
     def facts(self, settings: Settings) -> Iterator[Fact]:
         useful = settings.useful_share
         if self.rule:

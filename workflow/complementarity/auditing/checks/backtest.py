@@ -39,7 +39,7 @@ class Comparison:
 
 
 @dataclass(frozen=True)
-class Timeline:
+class GainOverTime:
     """The loss removed up to each period, as a share of today's loss over them all."""
 
     periods: list[str]
@@ -77,7 +77,7 @@ class Backtest:
 
     comparison: Comparison | None = None
     breakdowns: list[Breakdown] = field(default_factory=list)
-    timeline: Timeline | None = None
+    timeline: GainOverTime | None = None
     pooled: dict[str, Pooled] = field(default_factory=dict)
     reliability: dict[str, list[Bin]] = field(default_factory=dict)
     assisted: Assisted | None = None
@@ -124,7 +124,7 @@ def backtest(scored: Scored, measured: Scored, in_full: bool = True) -> Backtest
     )
 
 
-def _timeline(scored: Scored) -> Timeline:
+def _timeline(scored: Scored) -> GainOverTime:
     time, before = scored.table.labels["time"], scored.before
     shown = np.unique(np.linspace(0, len(time) - 1, MOST_POINTS).round().astype(int))
     curves = {
@@ -133,7 +133,7 @@ def _timeline(scored: Scored) -> Timeline:
         if name != scored.baseline
     }
     periods = [period_name(period) for period in time.names[shown]]
-    return Timeline(periods, {name: curve.tolist() for name, curve in curves.items()})
+    return GainOverTime(periods, {name: curve.tolist() for name, curve in curves.items()})
 
 
 def _pooled(scored: Scored) -> dict[str, Pooled]:

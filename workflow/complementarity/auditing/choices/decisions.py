@@ -23,7 +23,7 @@ POINTS = 50  # on the decision curve
 
 
 @dataclass(frozen=True)
-class Confusion(Rates):
+class ConfusionTable(Rates):
     """Workload is the share of the rows that are acted on."""
 
     workload: Interval
@@ -56,11 +56,11 @@ class DecisionRecord:
     """
 
     rows: int
-    today: Confusion
-    rule: Confusion
+    today: ConfusionTable
+    rule: ConfusionTable
     sensitivity_change: Interval
     utility_gain: Interval
-    same_sensitivity: Confusion | None
+    same_sensitivity: ConfusionTable | None
     same_sensitivity_cut: float | None
     curve: DecisionCurve | None
 
@@ -148,10 +148,10 @@ def decision_record(
 
 def confusion(
     acts: Booleans, success: Booleans, table: Forecasts, cost: float, is_partial: bool = False
-) -> Confusion:
+) -> ConfusionTable:
     """The table for some decisions, of which those with `success` would have paid."""
     dependence = Dependence.of(table)
-    return Confusion(
+    return ConfusionTable(
         **vars(Rates.of(acts, success, table, is_partial)),
         workload=proportion_interval(acts, table.weights, dependence, TAIL),
         utility=mean_interval(utility(acts.astype(float), success, cost), dependence, TAIL, table.weight),

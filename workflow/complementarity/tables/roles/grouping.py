@@ -11,8 +11,8 @@ import pandas as pd
 from complementarity.arrays import Booleans, Floats
 from complementarity.dates import unit_of
 from complementarity.errors import InputError, Question, option
-from complementarity.forecasts import Labels
-from complementarity.tables.cells import as_text, clashes, crossed, labels, paired, sample, spaced
+from complementarity.labels import Labels
+from complementarity.tables.cells import as_text, clashes, crossed, labels, paired, sample, some_rows
 from complementarity.tables.layout import Layout, choose
 from complementarity.tables.names import find, listed, named_like, obvious, only, quoted
 from complementarity.tables.roles.time_columns import is_named_as_time, with_time
@@ -163,7 +163,7 @@ class Grouping:
 
     def _sets_level(self, name: str) -> bool:
         """Whether a column's labels account for most of the outcome's variance, as products' sizes do."""
-        rows = spaced(pd.DataFrame({"label": self.of([name]).codes, "truth": self._truth}).dropna())
+        rows = some_rows(pd.DataFrame({"label": self.of([name]).codes, "truth": self._truth}).dropna())
         ranks = rows["truth"].rank()
         spare = len(rows) - rows["label"].nunique()
         within = ((ranks - ranks.groupby(rows["label"]).transform("mean")) ** 2).sum() / max(spare, 1)

@@ -27,7 +27,7 @@ from complementarity.tables.names import (
 from complementarity.tables.roles.derived import without_derived
 from complementarity.tables.values.class_labels import holds_words
 
-Spread = Mapping[str, Mapping[str, str]]  # forecasts in several columns: by stem, then by class or level
+ByStem = Mapping[str, Mapping[str, str]]  # forecasts in several columns: by stem, then by class or level
 
 
 def with_truth(layout: Layout, columns: Sequence[str]) -> Layout:
@@ -60,7 +60,7 @@ def _stop_at_periods_across(columns: Sequence[str]) -> NoReturn:
 
 
 def with_forecasts(
-    layout: Layout, cells: pd.DataFrame, classes: Sequence[str], by_class: Spread, by_level: Spread
+    layout: Layout, cells: pd.DataFrame, classes: Sequence[str], by_class: ByStem, by_level: ByStem
 ) -> Layout:
     """The layout with its columns of forecasts settled. One in several columns goes by its stem."""
     spread = {**by_class, **by_level}

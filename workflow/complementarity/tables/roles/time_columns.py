@@ -13,7 +13,7 @@ from complementarity.arrays import Floats
 from complementarity.dates import is_date, unit_of
 from complementarity.errors import InputError, Question
 from complementarity.periods import read_periods
-from complementarity.tables.cells import SAMPLE, fits, groups, matchable, mostly, sample, spaced, spellings
+from complementarity.tables.cells import SAMPLE, fits, groups, matchable, mostly, sample, some_rows, spellings
 from complementarity.tables.layout import Layout
 from complementarity.tables.names import OBVIOUS, find, key, likely, listed, named_like, obvious, only, quoted
 
@@ -145,7 +145,7 @@ def _holds_time(column: pd.Series) -> bool:
     named = named_like(f"{OBVIOUS['time']}|{OBVIOUS['origin']}", [str(column.name)]) and not re.fullmatch(
         VAGUE, name
     )
-    filled = len(text) / len(spaced(column))
+    filled = len(text) / len(some_rows(column))
     if filled < (0.5 if named else 0.9) or re.search(r"birth|born|\bdob|version", name):
         return False
     distinct = text.drop_duplicates()

@@ -8,7 +8,7 @@ import pandas as pd
 
 from complementarity.errors import Question
 from complementarity.forecasts import Forecasts
-from complementarity.tables.cells import central, mostly, sample, spaced
+from complementarity.tables.cells import central, mostly, sample, some_rows
 from complementarity.tables.layout import Layout
 from complementarity.tables.names import key, obvious, quoted
 from complementarity.tables.values.numbers import sampled_numbers
@@ -18,7 +18,7 @@ LEVEL_WORDS = r".*(quantil|percentil).*|(.*_)?(level|tau|q)"
 
 def check_unused(table: Forecasts, asked: Layout, layout: Layout, unused: pd.DataFrame) -> None:
     """An unused column must not look like quantiles' levels or, in a table with no AI, like a forecast."""
-    rows = spaced(pd.Series(table.row_numbers))
+    rows = some_rows(pd.Series(table.row_numbers))
     unused = unused.loc[rows].set_axis(rows.index)
     numbers = sampled_numbers(unused, layout.decimal)
     truth = pd.Series(table.truth).loc[numbers.index]

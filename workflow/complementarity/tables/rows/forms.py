@@ -13,7 +13,8 @@ import pandas as pd
 
 from complementarity.arrays import Floats, Integers, as_one_number
 from complementarity.errors import InputError, Question, option
-from complementarity.forecasts import Forecasts, Labels
+from complementarity.forecasts import Forecasts
+from complementarity.labels import Labels
 from complementarity.ledger import Ledger
 from complementarity.tables.cells import (
     clashes,

@@ -9,7 +9,7 @@ import pandas as pd
 
 from complementarity.arrays import Integers
 from complementarity.errors import InputError, Question
-from complementarity.forecasts import Labels
+from complementarity.labels import Labels
 from complementarity.ledger import Ledger
 from complementarity.periods import Calendar, period_name
 from complementarity.tables.cells import as_text, groups, is_gap, labels, matchable, sample

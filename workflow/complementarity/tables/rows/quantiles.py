@@ -11,7 +11,7 @@ import pandas as pd
 
 from complementarity.arrays import Floats
 from complementarity.errors import InputError, Question, option
-from complementarity.forecasts import Labels
+from complementarity.labels import Labels
 from complementarity.ledger import Ledger
 from complementarity.tables.cells import (
     first_rows,
@@ -26,7 +26,7 @@ from complementarity.tables.cells import (
 )
 from complementarity.tables.layout import Layout
 from complementarity.tables.names import find, key, listed, named_like, obvious, only, quoted
-from complementarity.tables.roles.signals import Spread
+from complementarity.tables.roles.signals import ByStem
 from complementarity.tables.rows.forms import Arranged, arrange
 from complementarity.tables.values.numbers import read_numbers
 
@@ -75,7 +75,7 @@ def _level(kind: str, digits: str) -> str:
 
 
 def from_columns(
-    layout: Layout, columns: Mapping[str, Floats], spread: Spread
+    layout: Layout, columns: Mapping[str, Floats], spread: ByStem
 ) -> tuple[dict[str, Floats], list[float]]:
     """Each forecast's columns side by side, and their levels. A point stands at the median."""
     sides = {name: spread.get(name, {str(MEDIAN): name}) for name in layout.forecast_columns()}
@@ -88,7 +88,7 @@ def from_columns(
     return {**columns, **wide}, list(map(float, levels))
 
 
-def suffixes(levels: Sequence[float], spread: Spread) -> list[str]:
+def suffixes(levels: Sequence[float], spread: ByStem) -> list[str]:
     """What each level adds to a column's name, as the table spells it."""
     spelt = {
         float(level): name[len(stem) :]

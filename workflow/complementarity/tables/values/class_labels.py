@@ -26,7 +26,7 @@ from complementarity.tables.cells import (
     matchable,
     mostly,
     sample,
-    spaced,
+    some_rows,
     spellings,
     stop_at,
 )
@@ -139,10 +139,10 @@ def settled_classes(
 
 def _forecast_gap(truth: pd.Series, calls: Sequence[pd.Series]) -> str | None:
     """An outcome such as NA that forecasts foresee, as they would a class and not a gap."""
-    outcomes = as_text(spaced(truth))
+    outcomes = as_text(some_rows(truth))
     for gap in outcomes[is_gap(outcomes, EMPTY) & (outcomes != "")].unique():
         rows = (outcomes == gap).to_numpy(bool)
-        said = [(as_text(spaced(call)) == gap).to_numpy(bool) for call in calls]
+        said = [(as_text(some_rows(call)) == gap).to_numpy(bool) for call in calls]
         are_bare = all((each == rows).all() for each in said) and outcomes.nunique() > 2
         if not are_bare and any(each[rows].sum() >= 3 and each[rows].mean() > each.mean() for each in said):
             return str(gap)

@@ -19,7 +19,7 @@ from complementarity.tables.cells import (
     as_gap,
     as_text,
     is_gap,
-    spaced,
+    some_rows,
     spellings,
     stop_at,
 )
@@ -104,7 +104,7 @@ def _read(column: pd.Series, decimal: str | None) -> Numbers:
             rest = _read(text.mask(true, ""), decimal)
             return replace(rest, values=rest.values.fillna(column[true].astype(float)))
     # Nearly every large file holds plain numbers, for which one cast is enough.
-    mark = decimal or _mark_shown(_fits(spaced(text)))
+    mark = decimal or _mark_shown(_fits(some_rows(text)))
     if mark == "point" or not text.str.contains(r"\." if mark else "[.,]").any():
         with suppress(pa.ArrowInvalid):
             plain = text.mask(text.isin(["", "NA", "N/A", "n/a", "#N/A"]))
@@ -196,7 +196,7 @@ def _cast(text: pd.Series) -> pd.Series:
 
 def sampled_numbers(cells: pd.DataFrame, decimal: str | None = None) -> pd.DataFrame:
     """Rows from all through a table, to tell what its columns hold. One that is not of numbers is NaN."""
-    rows, found = spaced(cells), {}
+    rows, found = some_rows(cells), {}
     for name in rows:
         with suppress(InputError):  # if the column is used, that is said when it is read in full
             found[name] = read_numbers({name: rows[name]}, decimal, usual="point")[0][name].values

@@ -11,7 +11,7 @@ from complementarity.class_arrays import from_labels
 from complementarity.tables.cells import NO, as_text, matchable, spellings, stop_at
 from complementarity.tables.layout import Layout
 from complementarity.tables.names import find, listed, named_like
-from complementarity.tables.roles.signals import Spread
+from complementarity.tables.roles.signals import ByStem
 from complementarity.tables.values import class_labels
 from complementarity.tables.values.grades import are_numbers, grade_positions, grades
 from complementarity.tables.values.numbers import Numbers, read_numbers
@@ -35,7 +35,7 @@ def _number(code: str) -> float:
 
 
 def read_values(
-    layout: Layout, cells: pd.DataFrame, spread: Spread, levels: Spread, separator: str, usual: str | None
+    layout: Layout, cells: pd.DataFrame, spread: ByStem, levels: ByStem, separator: str, usual: str | None
 ) -> tuple[Layout, dict[str, Floats], dict[str, Numbers]]:
     """The outcome and each forecast on the sheet's rows, and how the columns behind them were written.
 
@@ -86,7 +86,7 @@ def read_values(
     return layout, columns, written
 
 
-def _with_classes(layout: Layout, cells: pd.DataFrame, single: Sequence[str], spread: Spread) -> Layout:
+def _with_classes(layout: Layout, cells: pd.DataFrame, single: Sequence[str], spread: ByStem) -> Layout:
     classes = layout.class_names
     calls = [cells[name] for name in single if name != layout.truth]
     if layout.ordinal:

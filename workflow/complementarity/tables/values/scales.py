@@ -16,7 +16,7 @@ from complementarity.errors import InputError, Question, option
 from complementarity.forecasts import Forecasts
 from complementarity.parallel import for_each
 from complementarity.periods import period_name
-from complementarity.tables.cells import as_gap, central, spaced, stop_at
+from complementarity.tables.cells import as_gap, central, some_rows, stop_at
 from complementarity.tables.layout import Layout
 from complementarity.tables.names import find, listed, quoted
 from complementarity.tables.schema import Range, Schema
@@ -114,7 +114,7 @@ def _check_scales(columns: Sequence[pd.Series]) -> None:
 def _check_outcome_codes(truth: pd.Series, forecasts: Sequence[pd.Series]) -> None:
     """Codes for yes and no, or a code among them, would pass for a quantity."""
     known = truth.dropna()
-    if spaced(known).isin([-1, 0, 1, 2, 100]).mean() < 0.4:
+    if some_rows(known).isin([-1, 0, 1, 2, 100]).mean() < 0.4:
         return
     small = (
         known.isin([0, 1]).mean() > 0.5 or known.isin([-1, 1]).mean() > 0.7 or known.isin([1, 2]).mean() > 0.7
@@ -171,7 +171,7 @@ def _check_missing_codes(values: pd.Series, beside: pd.Series, items: Integers |
         nines = _is_nines(code) and (not 0 < code < 100 or rows.sum() > 1)  # one 99 may well be true
         if not (nines or (code and 1 < rows.sum() < count / 2)):
             continue
-        middle = spaced(values.dropna()).median()
+        middle = some_rows(values.dropna()).median()
         # Other codes may be close by, as -998 is.
         rest = known[np.abs(known - code) > abs(code - middle) / 4]
         if not len(rest) or len(np.unique(rest[:1000])) < 2:
@@ -227,7 +227,7 @@ def _check_unit(values: pd.Series, audited: Range, percent_signs: bool) -> None:
         return
     smallest = audited.smallest or max(low, 0)
     typical = audited.typical or (smallest + largest) / 2
-    median, outside = spaced(sizes).median(), ((sizes < smallest) | (sizes > largest)).mean()
+    median, outside = some_rows(sizes).median(), ((sizes < smallest) | (sizes > largest)).mean()
     times = max(median / typical, typical / median)
     problem = (
         f"Column {values.name!r} is on another scale than in the audit: its values run from "

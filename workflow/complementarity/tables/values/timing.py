@@ -9,7 +9,7 @@ import pandas as pd
 from complementarity.arrays import Booleans
 from complementarity.dates import MONTHS_IN, unit_of
 from complementarity.errors import InputError, Question, option
-from complementarity.forecasts import Labels
+from complementarity.labels import Labels
 from complementarity.periods import Calendar, joined_periods, on_a_line, periods_and_calendar
 from complementarity.tables.cells import as_text, first_rows, groups, is_gap, labels, spellings
 from complementarity.tables.layout import Layout
