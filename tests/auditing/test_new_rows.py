@@ -38,7 +38,7 @@ class Midpoint:
 
     schema: Schema
     learns: bool = False
-    ais = ("ai",)
+    ais, spare_ais = ("ai",), ()
     recommendation = "combine"
 
     def notes(self, table):
@@ -196,3 +196,15 @@ def test_a_table_with_no_ai_goes_through_all_three_commands():
     assert result.recommendation == "recalibrate" and not result.reading.left_out
     assert abs((result.rule.apply(table[320:])["combined"] - table["actual"]).mean()) < 2
     assert monitor(result.rule, table).status == "helping"
+
+
+def test_steady_growth_is_no_change_of_unit():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame(
+        np.geomspace(1, 10**4, 200)[:, None] * random.lognormal(0, 0.1, (200, 3)),
+        columns=["truth", "human", "ai"],
+    )
+    rule = audit(table[:100]).rule
+    assert rule.apply(table[100:])["combined"].notna().all()
+    with pytest.raises(InputError, match="another scale"):
+        rule.apply(1000 * table[:100].sample(frac=1, random_state=0))

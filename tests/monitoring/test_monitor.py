@@ -281,3 +281,15 @@ def test_it_asks_before_it_takes_the_rows_of_series_as_independent():
     with pytest.raises(InputError, match="time was in 'date'"):
         monitor(rule, undated)
     assert monitor(rule, undated, time="").observed.rows == 1200
+
+
+def test_a_time_that_the_audit_ruled_out_stays_so_and_a_recovery_is_told():
+    truth, slip, noise = np.random.default_rng(0).normal(size=(3, 6000))
+    table = pd.DataFrame(
+        {"truth": truth, "human": truth + slip, "ai": truth + noise, "year": 2000 + np.arange(6000) % 20}
+    )
+    rule = audit(table[:1000], time="").rule
+    table.loc[1000:1200, "ai"] += 5
+    found = monitor(rule, table[1000:])
+    assert "time" not in found.columns and found.status == "harming"
+    assert "made up for it" in str(found) and "Go back" not in str(found)

@@ -220,3 +220,36 @@ def test_a_tiny_or_huge_number_is_no_date(read, clean, cell):
 def test_a_wildcard_for_the_ais_passes_over_the_outcome_and_the_people(read, sales):
     table = sales.rename(columns={"actual": "f_0", "planner": "f_1", "model": "f_2"})
     assert read(table, truth="f_0", human="f_1", ai="f_*").layout.ai == ["f_2"]
+
+
+def answers(table, **keywords):
+    with pytest.raises(Question) as asked:
+        describe(table, **keywords)
+    return [choice.keywords for choice in asked.value.choices]
+
+
+def test_each_stop_offers_the_true_answer():
+    random = np.random.default_rng(0)
+    truth, human, ai = random.integers(3, size=(3, 300))
+    bands = pd.DataFrame({"truth": truth, "human": human, "ai": ai}).map(["<20", "20-40", ">40"].__getitem__)
+    rated = pd.DataFrame({"truth": truth + 2, "human": human + 2, "ai": ai + 2, "ai_confidence": 0.7})
+    returns = pd.DataFrame(random.normal(0, [2, 0.05, 0.05], (300, 3)), columns=["truth", "human", "ai"])
+    visits = (returns * [1, 40, 40]).assign(id=np.arange(300) // 2)
+    for table, answer in [
+        (bands, {"classes": True}),
+        (rated, {"classes": True}),
+        (returns, {"continuous": True}),
+        (visits, {"item": "", "cluster": "id"}),
+    ]:
+        assert answer in answers(table)
+        assert describe(table, **answer).columns
+
+
+def test_the_outcomes_own_indicators_and_a_country_of_origin_have_no_role(read):
+    truth, human, ai, origin = np.random.default_rng(0).integers(1, 4, size=(4, 300))
+    table = pd.DataFrame(
+        {"level": truth, "human": human, "ai": ai, "origin": origin, "year": 1950 + np.arange(300) // 6}
+    )
+    table[["level1", "level2", "level3"]] = np.eye(3, dtype=int)[truth - 1]
+    layout = read(table, truth="level", classes=True, series="").layout
+    assert (layout.ai, layout.time, layout.origin) == (["ai"], ["year"], "")

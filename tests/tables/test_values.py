@@ -125,3 +125,24 @@ def test_percentages_and_slips_are_not_taken_for_scores(read, clean):
         with pytest.raises(InputError, match="--scores 'ai'"):
             read(clean.assign(ai=ai))
         assert read(clean.assign(ai=ai), scores="ai").forecasts.only_ai.tolist() == ai.tolist()
+
+
+def test_a_last_row_near_the_means_is_data_if_it_has_the_usual_labels(read, sales):
+    signals = ["actual", "planner", "model"]
+    sales.loc[119, signals] = sales[signals][:-1].mean()
+    assert len(read(sales).forecasts) == 120
+    assert (
+        len(
+            read(
+                sales.assign(product=[*sales["product"][:-1], "Schnitt"], week=[*sales["week"][:-1], None])
+            ).forecasts
+        )
+        == 119
+    )
+
+
+def test_a_repeated_fraction_is_no_code(read, clean):
+    table = clean.assign(
+        truth=np.arange(60) % 20 == 7, human=np.where(np.arange(60) % 15, clean["human"] / 10, 0.66)
+    )
+    assert read(table.assign(ai=table["ai"] / 10)).forecasts.human.max() == 0.66

@@ -18,6 +18,7 @@ USUAL_KURTOSIS, HEAVY_TAILED_SHARE = 3.5, 0.5
 TAILLESS_KURTOSIS, TAILLESS_FACTOR = 1.5, 5.0
 # The score test's allowances for skew: seen in the noise, seen in the score, and not seen at all.
 NOISE_SKEW, SCORE_SKEW, UNSEEN_SKEW = 2.0, 8.0, 3.0
+MOST_SKEW = 3.0  # past it, the expansion that they enter means nothing
 # Squared error has no worst case, so a gain must outweigh misses of this many times the usual error.
 SHOCK_IN_ERRORS = 3.2
 # For the test of what an AI adds, the miss is also this many times the row's correction, if that is more,

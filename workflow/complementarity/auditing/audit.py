@@ -209,7 +209,10 @@ def _as_if_read(table: Forecasts, asked: Layout) -> tuple[Schema, FormulaInputs]
         list(table.ai),
         [role for role in ("cluster", "cluster_2") if role in table.labels],
         classes=table.classes or False,
-        **{role: role if role in table.labels and role != "forecaster" else "" for role in roles},  # type: ignore[arg-type]
+        **{
+            role: role if role in table.labels and role != "forecaster" else None if role == "time" else ""
+            for role in roles
+        },  # type: ignore[arg-type]
     )
     yes_no = not table.classes and bool(np.isin(table.truth[~np.isnan(table.truth)], (0, 1)).all())
     ranges = {name: Range.of(values) for name, values in table.ai.items()}

@@ -12,7 +12,7 @@ from complementarity.auditing.findings import NO_USEFUL_GAIN, NOT_ENOUGH_EVIDENC
 from complementarity.auditing.scope import peoples_record
 from complementarity.auditing.settings import Settings
 from complementarity.forecasts import PEOPLE, Forecasts
-from complementarity.inference.dependence import Dependence
+from complementarity.inference.dependence import SHORTAGE, Dependence
 from complementarity.inference.intervals import Interval
 from complementarity.methods import PROCEDURES, name_of_current
 from complementarity.models.expressions import Inputs
@@ -141,7 +141,7 @@ class Judge:
     def _verdict(self, rule: FittedRule, is_used: bool) -> str:
         if is_used:
             return USE_IT
-        is_short = rule.reason.startswith("Evidence needs")
+        is_short = rule.reason.startswith(SHORTAGE)
         is_small = rule.largest_share < self.settings.useful_share and not is_short
         return NO_USEFUL_GAIN if is_small else NOT_ENOUGH_EVIDENCE
 

@@ -16,6 +16,7 @@ from complementarity.labels import Labels
 from complementarity.tuning import HALF_A_SAMPLE, PLAIN_PERSISTENCE, WHOLE_SAMPLE
 
 MINIMUM_CLUSTERS = 10
+SHORTAGE = "Evidence needs"  # how the reason starts, where there are fewer
 TELLING_ROWS = 10  # in the average cluster
 TELLING_CELLS = 50_000  # of series × periods, which show how the series persist
 FADING = 3  # errors last until their correlation is down to exp(-3), or 5%
@@ -100,7 +101,7 @@ class Dependence:
         if self.count >= self.fewest:
             return ""
         needed = f"{self.fewest} periods" if self.serial else f"{self.fewest} independent clusters"
-        return f"Evidence needs {needed}; there are {self.count}."
+        return f"{SHORTAGE} {needed}; there are {self.count}."
 
     @property
     def is_one_way(self) -> bool:
@@ -132,12 +133,13 @@ class Dependence:
             found.append(Widening(variance * self.count / one_way, cosines))
         if self.crossed:
             # Two-way clustering (Cameron, Gelbach and Miller 2011), with Satterthwaite's degrees of freedom.
-            parts: list[tuple[float, int]] = [(1.0, max(self.count - 1, 1))]
+            parts: list[tuple[float, float]] = [(1.0, max(self.count - 1, 1))]
             for (groups, share), cells in zip(self.crossed, self._cells, strict=True):
                 levels = max(int(np.count_nonzero(np.bincount(groups))), 2)
                 by_group = _sum_of_squares(groups, deviations) * levels / (levels - 1)
                 excess = max(by_group - _sum_of_squares(cells, deviations), 0)
-                parts.append((share * excess / one_way, levels - 1))
+                # What counts only in part is an allowance, so its own uncertainty counts only in part too.
+                parts.append((share * excess / one_way, (levels - 1) / share))
             factor = sum(part for part, _ in parts)
             found.append(Widening(factor, factor**2 / sum(part**2 / freedom for part, freedom in parts)))
         return found

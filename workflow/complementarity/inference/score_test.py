@@ -9,7 +9,7 @@ from complementarity.arrays import Floats, dot
 from complementarity.blockwise import by_blocks
 from complementarity.inference.dependence import Dependence, Widening
 from complementarity.inference.evidence import REVERSE_SHARE, Evidence
-from complementarity.tuning import NOISE_SKEW, SCORE_SKEW, UNSEEN_SKEW
+from complementarity.tuning import MOST_SKEW, NOISE_SKEW, SCORE_SKEW, UNSEEN_SKEW
 
 BELOW, ABOVE = -1, 1
 
@@ -41,8 +41,9 @@ class Dispersion:
         """
         for_skew = (2 * critical**2 + 1) / 6  # Cornish-Fisher
         # Skewed errors widen the noise alone, so that one outlier cannot veto an AI that is plainly good.
+        skew = min(max(side * skew for skew in self.skews), MOST_SKEW)
         of_signal = critical + for_skew * self.unseen_skew
-        of_noise = widening * max(critical + for_skew * max(side * skew for skew in self.skews), of_signal)
+        of_noise = widening * max(critical + for_skew * skew, of_signal)
         # The least positive root of d² = critical² · variance(d), with each term's own critical value.
         lead = 1 - of_signal**2 * self.concentration
         half = side * of_signal * of_noise * self.tilt

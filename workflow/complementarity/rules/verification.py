@@ -112,9 +112,8 @@ def without_unknown(table: Forecasts, known: Case | None, ledger: Ledger) -> For
     """The rows of the kinds whose outcomes are known. The others are counted in `ledger`."""
     if known is None:
         return table
-    return table.take(
-        ledger.keep({"no outcomes for such cases": ~known.is_met(table)}, rows=table.row_numbers)
-    )
+    is_unknown = ~known.is_met(table) & table.has(PEOPLE)
+    return table.take(ledger.keep({"no outcomes for such cases": is_unknown}, rows=table.row_numbers))
 
 
 class _Tree:

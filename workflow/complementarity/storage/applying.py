@@ -98,8 +98,7 @@ def combine(
 
 
 def _summary(saved: RuleBook) -> str:
-    first = {name for rule in (saved.rule, saved.policy) if rule for name in rule.cases[0].needs}
-    spare = [] if saved.learns else [name for name in saved.ais if name not in first]
+    spare = saved.spare_ais
     uses = f"It uses {quoted(name for name in saved.ais if name not in spare) or 'no AI'}."
     uses += f" Rows with gaps may get {quoted(spare)}." * bool(spare)
     return f"The rule is{' adaptive' if saved.learns else f': {saved.recommendation}'}. {uses}"

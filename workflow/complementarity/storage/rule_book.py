@@ -61,6 +61,12 @@ class RuleBook:
         used = {*self.rule.uses, *(self.policy.uses if self.policy else ())}
         return [name for name in self.alone if name in used]
 
+    @property
+    def spare_ais(self) -> list[str]:
+        """Those of `ais` that serve only rows with gaps."""
+        needed = {name for rule in (self.rule, self.policy) if rule for name in rule.cases[0].needs}
+        return [] if self.learns else [name for name in self.ais if name not in needed]
+
     def using(self, name: str) -> Self:
         """The rule for this AI by itself. Where there are several, each one's own is a fixed rule."""
         name = only(find(name, list(self.alone), "ai", "audited AI"))
@@ -77,7 +83,9 @@ class RuleBook:
         check_share(share)
         if (triage := self.recommended.triage) is None:
             why = (
-                "was not fitted by the default method" if self.ais else "uses no AI, so every case needs one"
+                "has no fixed, certified form that uses an AI"
+                if self.ais
+                else "uses no AI, so every case needs one"
             )
             why = "was fitted with outcomes for only some kinds of case" if self.rule.known else why
             raise InputError(f"{option('review')} chooses the cases that need a person, but this rule {why}.")

@@ -152,7 +152,8 @@ def _with_labels(
     settled |= {role: "" for role in absent + unwanted if role not in given}
     if not settled["time"] and "time" not in given:
         named = [name for name in columns if obvious("time", [name]) or obvious("origin", [name])]
-        settled |= {"origin": "", "time": None if outcomes and named else ""}
+        is_ruled_out = layout.time == ""  # by the user, in the audit
+        settled |= {"origin": "", "time": None if outcomes and named and not is_ruled_out else ""}
     return layout.changed(settled | {"truth": only(find(settled["truth"], columns, "truth"))})
 
 

@@ -17,7 +17,7 @@ from complementarity.tables.formats.sheet import Sheet, distinct_columns, naming
 from complementarity.tables.formats.sources import read_sheet
 from complementarity.tables.formula_inputs import FormulaInputs, formula_inputs
 from complementarity.tables.layout import Layout
-from complementarity.tables.names import find, listed, only, quoted
+from complementarity.tables.names import find, key, listed, only, quoted
 from complementarity.tables.roles.grouping import Grouping
 from complementarity.tables.roles.signals import ByStem, with_forecasts, with_steps, with_truth
 from complementarity.tables.roles.unused import check_unused
@@ -203,6 +203,7 @@ def _with_columns(
     if not (classes or audited or layout.continuous or layout.quantile):
         classes = possible_classes(cells[layout.truth])
     by_class = probability_columns(cells, classes)
+    by_class.pop(key(layout.truth), None)  # the outcome's own indicators
     is_labelled = by_class or layout.classes or layout.ordinal or 0 < len(classes) <= 2
     by_level = {} if is_labelled else quantiles.level_columns(columns, layout)
     layout = replace(layout, weight=only(find(layout.weight, columns, "weight")))

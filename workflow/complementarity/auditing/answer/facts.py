@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from complementarity.auditing.answer.advice import Situation
+from complementarity.adaptive.rule import ADAPTIVE
+from complementarity.auditing.answer.advice import CLEARLY_AHEAD, Situation
 from complementarity.auditing.answer.answer import Answer, Fact
 from complementarity.auditing.choices.subgroups import Subgroups
 from complementarity.auditing.examination import Examination
 from complementarity.auditing.findings import TrackRecord
 from complementarity.display.rendering import MEASURES, counted, figure, percent, span
 from complementarity.errors import option
+from complementarity.inference.dependence import SHORTAGE
 from complementarity.inference.intervals import Interval
 from complementarity.rules.findings import NO_AI
 from complementarity.rules.verification import Verification
@@ -69,7 +71,12 @@ def _without_the_other(case: Situation) -> Iterator[Fact]:
     """An AI has a price, so it must not get the credit for what recalibrating does."""
     gain, alone = case.gain, case.recalibrated
     uses_other = len(case.found.recommended.forecasts.uses) > 1
-    if uses_other and gain and alone and 0 < gain.estimate / 2 < alone.estimate and not case.rival:
+    if (
+        uses_other
+        and gain
+        and alone
+        and 0 < gain.estimate / 2 < alone.estimate < gain.estimate + CLEARLY_AHEAD
+    ):
         text = (
             f"Most of the gain can be had without {case.other}: recalibrating {case.today} {case.did(alone)}."
         )
@@ -186,6 +193,11 @@ def _next_steps(case: Situation) -> Iterator[str]:
             "when the forecasts or the cases change" if case.is_certified else f"without {option('method')}"
         )
         yield f"Audit again {again}."
+    if case.best.rule.reason.startswith(SHORTAGE) and case.tested.timeline and case.is_certified:
+        yield (
+            f"With so few periods no test can pass, but {option('method', ADAPTIVE)} needs none. If the "
+            f"column of time is not the period that was forecast, audit with {option('time', '')}."
+        )
     if case.guess_is_ahead:
         yield f"To take the best guess now, at your own risk, audit with {option('method', 'best_guess')}."
 

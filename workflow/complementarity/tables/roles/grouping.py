@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 from math import prod
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from complementarity.arrays import Booleans, Floats
 from complementarity.dates import unit_of
-from complementarity.errors import InputError, Question, option
+from complementarity.errors import Question, option
 from complementarity.labels import Labels
 from complementarity.tables.cells import as_text, clashes, crossed, labels, paired, sample, some_rows
 from complementarity.tables.layout import Layout, choose
@@ -247,23 +248,28 @@ class Grouping:
             f"{option('item', [*item, ...])}; or, if there is none, use {option('item', '')} and "
             f"{option('cluster', item[0])}."
         )
-        self._stop_at_clash(self._truth, str(layout.truth), "outcomes", remedy)
+        as_cluster: dict[str, Any] = {f"{item[0]!r} only groups the rows": {"item": "", "cluster": item[0]}}
+        self._stop_at_clash(self._truth, str(layout.truth), "outcomes", as_cluster, remedy)
         clusters = [self.labels[role].codes for role in ("cluster", "cluster_2") if role in self.labels]
         values = [np.where(codes < 0, np.nan, codes) for codes in clusters]
         is_held = not clusters or set(item) & set(listed(layout.time)) or item == listed(layout.cluster)[:1]
         if not is_held and all(clashes(self.labels["item"].codes, each).any() for each in values):
             remedy = f"Its rows are not independent, so use {option('cluster', item[0])} or a wider grouping."
-            self._stop_at_clash(values[0], listed(layout.cluster)[0], "clusters", remedy)
+            self._stop_at_clash(values[0], listed(layout.cluster)[0], "clusters", as_cluster, remedy)
 
-    def _stop_at_clash(self, values: Floats, column: str, what: str, remedy: str) -> None:
+    def _stop_at_clash(
+        self, values: Floats, column: str, what: str, choices: dict[str, Any], remedy: str
+    ) -> None:
         item = self.labels["item"]
         if len(item) < len(values) and (clash := clashes(item.codes, values)).any():
             code = item.codes[clash.argmax()]
             first = ((item.codes == code) & ~np.isnan(values)).argmax()
             cells = as_text(self._cells[column].iloc[[first, clash.argmax()]])
-            raise InputError(
+            raise Question(
                 f"Column {column!r}, rows {cells.index[0]} and {cells.index[1]}: the item "
-                f"{quoted([item.names[code]])} has two {what}, {quoted(cells)}. {remedy}"
+                f"{quoted([item.names[code]])} has two {what}, {quoted(cells)}.",
+                choices,
+                remedy,
             )
 
 

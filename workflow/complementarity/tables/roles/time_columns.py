@@ -55,7 +55,9 @@ def with_time(layout: Layout, cells: pd.DataFrame, free: Sequence[str], truth: F
             horizon = [name for name in likely("horizon", free) if _is_lead(cells[name], cells[time], truth)][
                 :1
             ]
-    return replace(layout, time=time, origin=only(origin), horizon=only(horizon))
+    return replace(
+        layout, time=time or ("" if layout.time == "" else []), origin=only(origin), horizon=only(horizon)
+    )
 
 
 def is_named_as_time(layout: Layout) -> bool:
@@ -114,7 +116,9 @@ def _by_order(
             is_same_period = together and ahead.abs().max() < max(_step(rows["time"]), _step(rows["other"]))
             is_rival &= not is_same_period or bool(obvious("origin", [time]))
         elif is_origin:
-            return [time], [other]
+            if not _lie_apart(periods.get(time), periods.get(other)):
+                return [time], [other]
+            continue
         else:  # a date's own month or week is no rival to it
             is_part = cells.groupby(time)[other].nunique().max() <= 1 and "time" not in key(time)
             is_rival &= time in dated and not is_part
@@ -125,6 +129,14 @@ def _by_order(
     if doubt:
         raise doubt
     return [time], []
+
+
+def _lie_apart(time: Any, origin: Any) -> bool:
+    """Whether both are numbers, but of ranges too far apart to count the same periods."""
+    if any(each is None or each.dtype.kind == "M" for each in (time, origin)):
+        return False
+    time, origin = pd.Series(time), pd.Series(origin)
+    return bool(abs(time.median() - origin.median()) > 10 * (time.max() - time.min() + 1))
 
 
 def _recurs(rows: pd.DataFrame, target: str) -> bool:

@@ -107,8 +107,18 @@ def _totals(columns: Mapping[str, Floats], others: pd.DataFrame) -> Booleans:
     for find in (_averages, _grand_total, _large_rows, _subtotals, _averages):
         rest = values[~found] if found.any() else values
         if len(rest) > FEWEST_PARTS:
-            found[~found] = find(rest)
+            rows = np.flatnonzero(~found)[find(rest)]
+            # Forecasts follow the outcome, so a typical row is often near the mean in every column.
+            found[
+                [row for row in rows if not _has_usual_labels(others, row)] if find is _averages else rows
+            ] = True
     return found if found.any() else _total_label(values, others)
+
+
+def _has_usual_labels(others: pd.DataFrame, row: int) -> bool:
+    """Whether more of a row's other cells stand in other rows too than are empty."""
+    columns = [as_text(column) for _, column in others.iloc[:, :TELLING_COLUMNS].items()]
+    return sum(-1 if not each.iloc[row] else (each == each.iloc[row]).sum() > 1 for each in columns) > 0
 
 
 def _equal(rows: Floats, sums: Floats, tolerance: Floats | float) -> Booleans:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,12 +20,14 @@ from complementarity.tables.cells import (
     as_gap,
     as_text,
     is_gap,
+    mostly,
     some_rows,
     spellings,
     stop_at,
 )
 
 LARGEST = 1e40
+FEW_LABELS = 20
 # As €, US$ and CHF. Other letters, as in MIO and K€, may be a multiple.
 CURRENCY = (
     r"(?:US|AU|CA|NZ|HK|MX|NT|[ACRS])?\$|[¢-¥֏฿₠-⃀]|USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SEK|NOK|DKK|ISK"
@@ -149,7 +152,12 @@ def _read_spellings(column: pd.Series, decimal: str | None) -> Numbers:
     fits = _fits(text)
     if (wrong := ~fits["point"] & ~fits["comma"]).any():
         problem = "is not a number. Write it as one, or empty the cell."
-        stop_at(wrong, column, problem, as_gap(column[wrong.idxmax()]))
+        as_classes: dict[str, Any] = (
+            {"The outcomes are classes": {"classes": True}}
+            if mostly(wrong) and len(column) <= FEW_LABELS
+            else {}
+        )
+        stop_at(wrong, column, problem, as_classes | as_gap(column[wrong.idxmax()]))
     mark = decimal or _mark_shown(fits)
     if mark:
         stop_at(~fits[mark], column, f"does not fit a column with a decimal {mark}. Use one mark throughout.")

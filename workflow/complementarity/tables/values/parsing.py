@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -170,7 +171,16 @@ def _from_label(label: pd.Series, confidence: pd.Series | None, classes: int) ->
         return np.maximum(1 - np.abs(label.to_numpy()[:, None] - np.arange(classes)), 0)
     if confidence is None:
         return from_labels(label.to_numpy(), None, classes)
-    stop_at(~label.dropna().isin(range(classes)), label, "is no label, so it takes no confidence.")
+    answers: dict[str, Any] = {
+        "The outcomes are classes": {"classes": True},
+        "There is no confidence": {"human_confidence": "", "ai_confidence": ""},
+    }
+    stop_at(
+        ~label.dropna().isin(range(classes)),
+        label,
+        f"is no label, yet has {confidence.name!r} beside it.",
+        answers,
+    )
     choices = {"The column runs from 0 to 100": {"percent": confidence.name}}
     stop_at((confidence < 0) | (confidence > 1), confidence, "is not a confidence from 0 to 1.", choices)
     return from_labels(label.to_numpy(), confidence.to_numpy(), classes)

@@ -24,6 +24,7 @@ from complementarity.tables.schema import Range, Schema
 # How many times larger or smaller new forecasts must be to count as another unit. Growth seldom comes to
 # eight times, and units differ by ten or more. A handful of rows may just be unusual items.
 MANY_ROWS, TIMES_FOR_MANY, TIMES_FOR_FEW = 20, 8, 40
+STEADY = 0.5  # the rank correlation with the order of the rows, from which values have a trend
 BY_CHANCE = 1e-3  # a run of zeros that is less likely than this is asked about
 FEW_CLASSES = 20  # whole numbers up to this could always be classes
 
@@ -64,7 +65,9 @@ def checked(layout: Layout, table: Forecasts, yes_no: bool, current: str, is_aud
             unknown = [values for values in columns if side == current == "ai" or values.name not in scores]
             scores += [str(each.name) for each in unknown if _are_scores(each, is_audit, side, current)]
     elif is_audit:
-        _check_scales([values for values in [truth, *people, *ais, *assisted] if values.name not in scores])
+        _check_scales(
+            [values for values in [truth, *people, *ais, *assisted] if values.name not in scores], layout
+        )
         if not is_quantity:
             _check_not_classes(truth, [human, *ais])
     return replace(layout, scores=list(dict.fromkeys(scores)))
@@ -98,8 +101,8 @@ def _are_scores(values: pd.Series, is_audit: bool, side: str, current: str) -> b
     return False
 
 
-def _check_scales(columns: Sequence[pd.Series]) -> None:
-    """Refuse a 0 to 100 column beside a 0 to 1 column."""
+def _check_scales(columns: Sequence[pd.Series], layout: Layout) -> None:
+    """Refuse a 0 to 100 column beside a 0 to 1 column. But good forecasts of a noisy change are small."""
     varied = [values for values in columns if values.min() < values.max()]
     fractions = [values for values in varied if values.min() >= -1 and values.max() <= 1]
     for values in varied if fractions else ():
@@ -107,7 +110,11 @@ def _check_scales(columns: Sequence[pd.Series]) -> None:
         telling = size.max() > (1 if size.count() >= 10 else 10)  # a few rows can differ by chance
         if telling and size.mean() > 10 * max(other.abs().mean() for other in fractions):
             problem = f"is on another scale than {quoted(other.name for other in fractions)}, from 0 to 1."
-            choices = {"The column runs from 0 to 100": {"percent": values.name}}
+            choices: dict[str, Any] = {"The column runs from 0 to 100": {"percent": values.name}}
+            if values.name == layout.truth and values.min() < 0:
+                if layout.continuous:
+                    continue
+                choices["The forecasts really are that small"] = {"continuous": True}
             stop_at(size > 1, values, f"{problem} Use one unit.", choices)
 
 
@@ -169,7 +176,8 @@ def _check_missing_codes(values: pd.Series, beside: pd.Series, items: Integers |
     for code in {values.min(), values.max()} if count >= 10 else ():
         rows = known == code
         nines = _is_nines(code) and (not 0 < code < 100 or rows.sum() > 1)  # one 99 may well be true
-        if not (nines or (code and 1 < rows.sum() < count / 2)):
+        is_whole = code % 1 == 0 and code not in (0, 1)
+        if not (nines or (is_whole and 1 < rows.sum() < count / 2)):
             continue
         middle = some_rows(values.dropna()).median()
         # Other codes may be close by, as -998 is.
@@ -223,9 +231,9 @@ def _check_unit(values: pd.Series, audited: Range, percent_signs: bool) -> None:
     sizes = pd.Series(sizes[sizes > 0], copy=False)
     low, high = audited.low, audited.high
     largest = max(-low, high)
-    if sizes.empty or not largest:
-        return
     smallest = audited.smallest or max(low, 0)
+    if sizes.empty or not largest or _moves_on(sizes, smallest, largest):
+        return
     typical = audited.typical or (smallest + largest) / 2
     median, outside = some_rows(sizes).median(), ((sizes < smallest) | (sizes > largest)).mean()
     times = max(median / typical, typical / median)
@@ -246,6 +254,14 @@ def _check_unit(values: pd.Series, audited: Range, percent_signs: bool) -> None:
     ):
         return
     raise InputError(f"{problem} {remedy}")
+
+
+def _moves_on(sizes: pd.Series, smallest: float, largest: float) -> bool:
+    """Whether many values start about where the audited ones lay, and then grow or shrink steadily."""
+    some = some_rows(sizes).reset_index(drop=True)
+    if some.nunique() < MANY_ROWS or not smallest / 2 < some.head(5).median() < 2 * largest:
+        return False
+    return bool(abs(some.rank().corr(some.index.to_series())) > STEADY)
 
 
 def _is_nines(number: float) -> bool:
