@@ -39,28 +39,16 @@ CASES: dict[str, tuple[Callable[[np.random.Generator], np.ndarray], dict[str, np
 }
 
 
-PERSISTENT = [
-    (9, 52, 0.8, 500),
-    (12, 104, 0.95, 500),
-    (40, 26, 0.8, 500),
-    (200, 26, 0.8, 200),
-    (200, 26, 0.95, 200),
-    (1000, 26, 0.8, 100),
-]
+# Series, periods, their autocorrelation, and the fits to make.
+PERSISTENT = [(9, 52, 0.8, 500), (12, 104, 0.95, 500), (40, 26, 0.8, 500), (200, 26, 0.8, 300)]
+PERSISTENT += [(200, 26, 0.95, 300), (200, 12, 0.7, 300), (1000, 26, 0.8, 100)]
 
 
-def after_drift(
-    random: np.random.Generator, series: int, periods: int, correlation: float
-) -> tuple[bool, bool]:
-    """Whether the rule changes people with no lasting bias, and whether that harms in the next periods."""
-    time, names = np.tile(np.arange(2 * periods), series), np.repeat(np.arange(series), 2 * periods)
-    human, error, echo = (autoregression(random, 2 * periods, correlation, series) for _ in range(3))
-    truth, ai, past = human + error, human + echo, time < periods
-    rule = fit_rule(truth[past], human[past], ai[past], time=time[past], series=names[past])
-    later = rule.predict(human[~past], ai[~past], series=names[~past])
-    return rule.recommendation != "no change", np.sum(
-        (truth[~past] - later) ** 2 - (truth - human)[~past] ** 2
-    ) > 0
+def is_changed(random: np.random.Generator, series: int, periods: int, correlation: float) -> bool:
+    """The people have no lasting bias, so any change harms in the long run."""
+    time, names = np.tile(np.arange(periods), series), np.repeat(np.arange(series), periods)
+    human, error, echo = (autoregression(random, periods, correlation, series) for _ in range(3))
+    return fit_rule(human + error, human, human + echo, time=time, series=names).recommendation != "no change"
 
 
 def measure() -> Iterator[Result]:
@@ -72,11 +60,8 @@ def measure() -> Iterator[Result]:
         yield Result(f"A useless AI is used: {name}", 100 * np.mean(used), 5, "α", 7 / 5, "%")
     for series, periods, correlation, fits in PERSISTENT:
         name = f"{series:,} series × {periods} weeks at {correlation}"
-        changed, harmed = 100 * np.mean(
-            [after_drift(random, series, periods, correlation) for _ in range(fits)], axis=0
-        )
-        yield Result(f"A change that harms in the long run: {name}", changed, 5, "α", 7 / 5, "%")
-        yield Result(f"Harm over as many weeks again: {name}", harmed, 5, "α", 7 / 5, "%")
+        changed = 100 * np.mean([is_changed(random, series, periods, correlation) for _ in range(fits)])
+        yield Result(f"A needless change: {name}", changed, 5, "α", 7 / 5, "%")
     for name, labels in {"104 weeks": WEEKS, "365 days": DAYS, "100 products × 26 weeks": PANEL}.items():
         rows, found = len(labels["time"]), []
         for human, residual, error in (random.normal(size=(3, rows)) for _ in range(FITS // 2)):

@@ -161,3 +161,15 @@ def test_a_short_history_says_how_many_periods_there_are():
     truth, slip = np.random.default_rng(0).normal(size=(2, 800))
     rule = fit_rule(truth, truth + slip, truth, time=np.arange(800) % 8)
     assert rule.recommendation == "no change" and "10 periods; there are 8" in rule.reason
+
+
+@pytest.mark.parametrize(("bias", "most_changed"), [(0, False), (3, True)])
+def test_a_drift_in_each_of_many_series_is_told_from_a_lasting_bias(bias, most_changed):
+    random = np.random.default_rng(0)
+    time, series, changed = np.tile(np.arange(26), 200), np.repeat(np.arange(200), 26), []
+    for _ in range(20):
+        drift = lfilter([np.sqrt(1 - 0.9**2)], [1, -0.9], random.normal(size=(200, 126)))[:, 100:].ravel()
+        human = random.normal(size=len(time))
+        truth = human + drift + bias * random.normal(size=200)[series]
+        changed.append(fit_rule(truth, human, time=time, series=series).recommendation != "no change")
+    assert sum(changed) >= 15 if most_changed else sum(changed) <= 3

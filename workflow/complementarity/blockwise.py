@@ -7,7 +7,7 @@ import numpy as np
 
 from complementarity.arrays import Floats
 
-BLOCK_CELLS = 2**15  # of rows × columns
+BLOCK_CELLS = 24_576  # of rows × columns
 STRETCH = 512  # values
 
 

@@ -29,6 +29,9 @@ SHOCK_IN_CORRECTIONS, SHOCK_IN_DISAGREEMENTS = 5.0, 2.5
 
 PLAIN_PERSISTENCE = 0.3  # the lag-one correlation of errors from which folds look only forward
 PERSISTENT_SHARE = 0.5  # of α there, since a long-run variance leans low and a drift passes for a bias
+# A series' bias lasts if errors two thirds of the history apart keep this share of the covariance of those
+# one third apart.
+LASTING_SHARE = 0.75
 SPANS_PER_COSINE = 2.0  # independent stretches of a series for each cosine of its long-run variance
 # A few series or people are the very ones that the rule will meet again, and many are a sample. At these
 # numbers, half of the variance between them counts against a gain, and then all of it.

@@ -13,7 +13,7 @@ from complementarity.arrays import Floats, Integers, dot
 from complementarity.forecasts import Forecasts
 from complementarity.inference.long_run import lag_one_correlation, long_run_variance, product_factor
 from complementarity.labels import Labels
-from complementarity.tuning import HALF_A_SAMPLE, PLAIN_PERSISTENCE, WHOLE_SAMPLE
+from complementarity.tuning import HALF_A_SAMPLE, LASTING_SHARE, PLAIN_PERSISTENCE, WHOLE_SAMPLE
 
 MINIMUM_CLUSTERS = 10
 SHORTAGE = "Evidence needs"  # how the reason starts, where there are fewer
@@ -155,11 +155,24 @@ class Dependence:
         as a series' errors last. Or else its latest errors would pass for a lasting bias of its own."""
         if not self.serial:
             return 0
+        return max(self.overlap, min(self._memory(errors), self.count // 3))
+
+    def drifts(self, errors: Floats) -> bool:
+        """Whether the series' errors outlast any gap, and are still fading. What looks like each one's own
+        bias would then pass out of fold, and yet wear off."""
+        if self._memory(errors) <= (lag := self.count // 3):
+            return False
+        own = self._by_series(errors)
+        own -= own.mean(axis=0)
+        near, far = (np.mean(own[:, each:] * own[:, :-each]) for each in (lag, 2 * lag))
+        return bool(far < LASTING_SHARE * near)
+
+    def _memory(self, errors: Floats) -> int:
+        """For how many periods a series' errors last."""
         if self.series is None or self.shortage or not self.series.any():
-            return self.overlap
+            return 0
         persistence = lag_one_correlation(self._by_series(errors))
-        lasting = round(FADING / -math.log(persistence)) * (persistence > PLAIN_PERSISTENCE)
-        return max(self.overlap, min(lasting, self.count // 3))
+        return round(FADING / -math.log(persistence)) * (persistence > PLAIN_PERSISTENCE)
 
     def widenings_of_product(
         self, signal: Floats, error: Floats, deviations: Floats, fitted: int = 0

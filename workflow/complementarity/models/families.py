@@ -37,7 +37,7 @@ class Family:
 
     def derivatives(self, truth: Floats, eta: Floats, units: Floats) -> Derivatives:
         """`units` says how the sizes of the errors differ between rows."""
-        return Derivatives(truth - eta, np.ones(len(eta)))
+        return Derivatives(truth - eta, np.broadcast_to(1.0, len(eta)))
 
     def reweighting(self, units: Floats) -> Floats | float:
         """What the derivatives do to the rows' weights, which are for errors in the outcome's own unit."""

@@ -87,8 +87,8 @@ class Menu:
         shares, held_out = stack(forecasts, problem, objective)
         del forecasts
         best, roles = Fitted(weighted_sum(shares, expressions), held_out), []
-        for role, labels in problem.inputs.labels.items():
-            if self.group_terms and len(labels) > 1:
+        for role in sample.lasting_roles:
+            if self.group_terms:
                 shared, best = best, self.group_terms.added_to(best, role, problem, objective)
                 roles += [role] * (best is not shared)
         if self.keeps_totals and sample.series_units is not None:

@@ -17,10 +17,10 @@ def in_order(table: Forecasts) -> tuple[Forecasts, Floats]:
     """A complete table's distinct rows, cluster by cluster, and the weight of each, with a mean of 1."""
     random, role = np.random.default_rng(0), main_role(table.labels)
     key = sort_key(table, random)
-    rows, repeats = _argsort(key), np.ones(len(key))
+    (rows, key), repeats = _sorted(key), np.ones(len(key))
     if role is None:
         rows = random.permutation(rows)
-    elif not (is_new := np.diff(key[rows], prepend=-np.inf) > 0).all():
+    elif not (is_new := np.diff(key, prepend=-np.inf) > 0).all():
         starts = np.flatnonzero(is_new)  # equal rows in one cluster are one piece of evidence
         rows, repeats = rows[starts], np.diff(starts, append=len(rows)).astype(float)
     taken = table.without("item", "topic", "forecaster", "by").take(rows)
@@ -37,11 +37,12 @@ def sort_key(table: Forecasts, random: np.random.Generator) -> Floats:
     return key
 
 
-def _argsort(key: Floats) -> Integers:
-    """A radix sort of the leading bits leaves short runs to finish, which is three times quicker."""
-    leading = (key - key.min()) * (2**16 - 1) / (np.ptp(key) or 1.0)
+def _sorted(key: Floats) -> tuple[Integers, Floats]:
+    """The rows in order, and their keys. A radix sort of the leading bits leaves only short runs to sort."""
+    leading = (key - key.min()) * ((2**16 - 1) / (np.ptp(key) or 1.0))
     rows = np.argsort(leading.astype(np.uint16), kind="stable")
-    return rows[np.argsort(key[rows], kind="stable")]
+    within = np.argsort(key := key[rows], kind="stable")
+    return rows[within], key[within]
 
 
 def _contents(table: Forecasts, main: str | None) -> Floats:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from complementarity.arrays import Floats, dot
-from complementarity.forecasts import Forecasts
+from complementarity.forecasts import GROUPING_ROLES, Forecasts
 from complementarity.inference.dependence import Dependence, shares_errors
 from complementarity.inference.folds import WARM_UP, Folds
 from complementarity.models.expressions import Inputs
@@ -67,6 +67,13 @@ class Sample:
         dependence = self.labelled_dependence
         return Folds.of(dependence, dependence.gap(self.scaled_errors), self.looks_forward)
 
+    @cached_property
+    def lasting_roles(self) -> list[str]:
+        """The groupings whose members may get terms of their own."""
+        roles = [role for role in GROUPING_ROLES if len(self.table.labels.get(role, ())) > 1]
+        drifts = "series" in roles and self.labelled_dependence.drifts(self.scaled_errors)
+        return [role for role in roles if not (role == "series" and drifts)]
+
     @property
     def rows_per_cluster(self) -> float:
         return len(self) / self.labelled_dependence.count if self.labelled_dependence.is_one_way else 1.0
@@ -93,7 +100,7 @@ class Sample:
         if self.growth:
             middle = np.mean if len(points) < 3 else np.median
             return self.growth.units(middle(np.maximum(points, 0), axis=0))
-        return np.ones(len(self))
+        return np.broadcast_to(1.0, len(self))
 
     @cached_property
     def all_units(self) -> Floats:
@@ -127,8 +134,14 @@ class Sample:
 
     def weights(self, units: Floats, power: int) -> Floats:
         """Those of a fit that put a loss of this power of the error in these units. Their mean is 1."""
-        weights = self.counts / units**power if self.growth or self.series_units is not None else self.counts
+        if not self.growth and self.series_units is None:
+            return self._plain_weights
+        weights = self.counts / units**power
         return weights / weights.mean()
+
+    @cached_property
+    def _plain_weights(self) -> Floats:
+        return self.counts / self.counts.mean()
 
     def typical_error(self, units: Floats) -> float:
         """Of today's forecast, in a row of the usual weight."""

@@ -68,6 +68,8 @@ def wild_limit(misses: Floats, errors: Floats, table: Forecasts) -> float:
     worst = misses if clusters is None else Dependence(len(clusters), clusters.codes).largest(misses)
     few = max(min(FEW_WILD, len(worst) // 20), len(worst) // 1000)
     ordinary = np.partition(worst, -few - 1)[-few - 1]
+    if worst.max() <= 2 * ordinary:
+        return np.inf
     limit = WILD_MISS * np.sqrt(np.mean(np.square(errors[misses <= ordinary])))
     return float(limit) if 0 < limit > 2 * ordinary else np.inf
 
