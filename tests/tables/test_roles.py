@@ -253,3 +253,8 @@ def test_the_outcomes_own_indicators_and_a_country_of_origin_have_no_role(read):
     table[["level1", "level2", "level3"]] = np.eye(3, dtype=int)[truth - 1]
     layout = read(table, truth="level", classes=True, series="").layout
     assert (layout.ai, layout.time, layout.origin) == (["ai"], ["year"], "")
+
+
+def test_an_unused_column_of_a_models_forecasts_names_nobody(read, sales):
+    layout = read(sales.assign(mine=sales["model"] + 1), ai="mine").layout
+    assert (layout.ai, layout.forecaster) == (["mine"], [])

@@ -30,6 +30,7 @@ from complementarity.tables.layout import Layout, asking_for, choose, require
 from complementarity.tables.limits import MAX_AIS, MAX_CELLS, at_most
 from complementarity.tables.names import find, listed, named_like, obvious, quoted
 
+MANY_NAMES = 20
 NEEDS_ITEM = "needs the column that names each item"
 
 
@@ -153,6 +154,8 @@ def _with_forecaster(layout: Layout, cells: pd.DataFrame, table: Forecasts) -> t
     if len(who) <= 1:
         is_ai = len(table.ai) == 1 and obvious("ai", who.names)
         return replace(layout, forecaster=names if is_ai else []), table
+    if len(who) > max(len(cells) / 2, MANY_NAMES):  # such as another model's forecasts, or the model of a car
+        return replace(layout, forecaster=[]), table
     if "item" in table.labels:
         # Rows that name AIs repeat an item's human forecast, and rows that name people repeat its AI's.
         item = table.labels["item"].codes
