@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 import pandas as pd
@@ -232,11 +232,13 @@ def unfolded(
 ) -> pd.DataFrame:
     """Results by forecast, back on the sheet's rows: each gets its own level, if there is a row for each."""
     places = places[places["first"].isin(results.index)]
-    results = results.loc[places["first"]].set_axis(places.index)
     position = pd.Index(levels).get_indexer(places["level"])
     if not set(position) >= set(range(len(levels))):
-        return results
-    for name in [name.removesuffix(ends[0]) for name in results if ends[0] and name.endswith(ends[0])]:
-        values = np.column_stack([results.pop(name + end) for end in ends])
-        results.insert(0, name, values[np.arange(len(values)), position])
-    return results[position >= 0]
+        return results.loc[places["first"]].set_axis(places.index)
+    places, position = places[position >= 0], position[position >= 0]
+    names = [name.removesuffix(ends[0]) for name in results if ends[0] and name.endswith(ends[0])]
+    spread = {name: [name + end for end in ends] for name in reversed(names)}
+    rows = results.index.get_indexer(places["first"])
+    own = {name: results[columns].to_numpy()[rows, position] for name, columns in spread.items()}
+    rest = results.drop(columns=list(chain(*spread.values()))).iloc[rows].set_axis(places.index)
+    return pd.concat([pd.DataFrame(own, places.index), rest], axis="columns")
