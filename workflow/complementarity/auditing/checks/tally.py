@@ -97,9 +97,8 @@ class Tally:
             method: Any = "linear" if table.weight is None else "inverted_cdf"
             limit = float(np.quantile(misses[0], LARGE_MISS, weights=table.weight, method=method))
             if (misses[0] == limit).sum() > 1 and (larger := misses[0][misses[0] > limit]).size:
-                limit = (
-                    limit + float(larger.min())
-                ) / 2  # or the slightest change would tip tied misses over it
+                # Between two sizes, or the slightest change would tip tied misses over it.
+                limit = (limit + float(larger.min())) / 2
             counts, size = {"large misses": misses > limit}, limit if scored.scales is None else None
         fall = scored.before - scored.losses(RULE)
         totals = {name: (count(each[0]), count(each[1])) for name, each in counts.items()}

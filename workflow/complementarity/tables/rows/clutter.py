@@ -109,9 +109,7 @@ def _totals(columns: Mapping[str, Floats], others: pd.DataFrame) -> Booleans:
         if len(rest) > FEWEST_PARTS:
             rows = np.flatnonzero(~found)[find(rest)]
             # Forecasts follow the outcome, so a typical row is often near the mean in every column.
-            found[
-                [row for row in rows if not _has_usual_labels(others, row)] if find is _averages else rows
-            ] = True
+            found[rows] = [not (find is _averages and _has_usual_labels(others, row)) for row in rows]
     return found if found.any() else _total_label(values, others)
 
 
